@@ -1,0 +1,1 @@
+"""AI endpoints for AGIL Calls, with human review."""

@@ -1,0 +1,80 @@
+"""What all sections of the configuration share."""
+
+import os
+import ssl
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+
+from gateway.errors import ConfigError
+from rag_index.access import principal
+
+
+class Section(BaseModel):
+    """A table of `gateway.toml`. Field docstrings become the settings reference."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path.cwd())
+    return folder / path.expanduser()
+
+
+LocalPath = Annotated[Path, AfterValidator(_beside_the_file)]
+"""Relative paths start at the configuration file."""
+
+Principals = Annotated[list[Annotated[str, AfterValidator(principal)]], Field(min_length=1)]
+"""One list of an audience."""
+
+
+def _variable_name(name: str) -> str:
+    if not name.isidentifier() or name != name.upper():
+        raise ValueError("give the NAME of an environment variable here, not the secret itself")
+    return name
+
+
+SecretName = Annotated[str, AfterValidator(_variable_name)]
+"""The environment variable that holds a secret. Read it with `secret`."""
+
+
+def secret(name: str) -> str | None:
+    """The variable `name`, or the content of the file that `name`_FILE points to."""
+    if value := os.environ.get(name):
+        return value
+    if not (file := os.environ.get(f"{name}_FILE")):
+        return None
+    try:
+        return Path(file).read_text("utf-8-sig").strip() or None
+    except (OSError, UnicodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
+        raise ConfigError(f"{name}_FILE: cannot read {file}: {cause}") from error
+
+
+def required_secret(name: str) -> str:
+    if (value := secret(name)) is None:
+        raise ConfigError(f"set the environment variable {name}, or {name}_FILE to a file with it")
+    return value
+
+
+class OutboundSettings(Section):
+    """Connections to models, wikis, directories and webhooks."""
+
+    ca_file: LocalPath | None = None
+    """A company certificate authority (PEM) to trust besides the system's."""
+    use_proxy_variables: bool = False
+    """Obey `HTTP_PROXY` and its kin."""
+
+    def tls(self) -> ssl.SSLContext:
+        context = ssl.create_default_context()
+        if self.ca_file:
+            try:
+                context.load_verify_locations(self.ca_file)
+            except OSError as error:
+                raise ConfigError(f"outbound.ca_file: {self.ca_file}: {error}") from error
+        return context
+
+    def httpx_options(self) -> dict[str, Any]:
+        """Keyword arguments for every `httpx` client."""
+        return {"verify": self.tls(), "trust_env": self.use_proxy_variables}

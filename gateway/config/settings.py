@@ -1,0 +1,130 @@
+"""The whole configuration, and the sections that the receiver itself uses."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, HttpUrl, field_validator, model_validator
+
+from gateway.config.analysis import AnalysisSettings
+from gateway.config.base import LocalPath, OutboundSettings, SecretName, Section, secret
+from gateway.config.console import ConsoleSettings
+from gateway.config.delivery import DeliverySettings
+from gateway.config.llm import LlmSettings
+from gateway.config.people import PeopleSettings
+from gateway.config.review import ReviewSettings
+from gateway.config.search import SearchSettings
+from gateway.config.sources import SourceSettings
+
+HMAC_SECRET = "AGIL_AI_AGENT_HMAC_SECRET"
+DATABASE_URL = "GATEWAY_DATABASE_URL"
+
+Budget = Annotated[float, Field(ge=0.5, le=30)]
+
+
+class Credentials(Section):
+    """What AGIL must present. Name several variables to rotate a secret without a gap."""
+
+    hmac_secrets: list[SecretName] = [HMAC_SECRET]
+    """Variables with HMAC secrets; the body must be signed with one of them."""
+    bearer_keys: list[SecretName] = []
+    """Variables with Bearer keys; if there are any, one of them is required as well."""
+    bearer_only: bool = False
+    """Accept unsigned requests that carry a Bearer key."""
+
+    @model_validator(mode="after")
+    def _something_is_required(self) -> Self:
+        if self.bearer_only and not self.bearer_keys:
+            raise ValueError("bearer_only needs bearer_keys")
+        if not self.bearer_only and not self.hmac_secrets:
+            raise ValueError("hmac_secrets is empty: name a variable, or set bearer_only")
+        return self
+
+
+class AuthSettings(Credentials):
+    """A tenant's credentials. A route's own table replaces the keys that it sets."""
+
+    analysis: Credentials | None = None
+    knowledge: Credentials | None = None
+    assistant: Credentials | None = None
+
+    def for_route(self, route: str) -> Credentials:
+        own: Credentials | None = getattr(self, route)
+        return self.model_copy(update=own.model_dump(exclude_unset=True)) if own else self
+
+
+class TenantSettings(PeopleSettings):
+    """One company, under its AGIL `tenantId`."""
+
+    language: Literal["ru", "en"] = "en"
+    """The language of notices, and of a reply when the request shows none."""
+    sources: list[SourceSettings] = []
+    auth: AuthSettings = AuthSettings()
+    analysis: AnalysisSettings = AnalysisSettings()
+    delivery: DeliverySettings = DeliverySettings()
+
+    @field_validator("sources")
+    @classmethod
+    def _distinct(cls, sources: list[SourceSettings]) -> list[SourceSettings]:
+        for key, count in Counter(source.key for source in sources).items():
+            if count > 1:
+                raise ValueError(f"{count} sources are called {key!r}: give each its own name")
+        return sources
+
+
+class Budgets(Section):
+    """Seconds from a request's arrival to its reply. Keep each under AGIL's timeout."""
+
+    knowledge: Budget = 8
+    """AGIL waits 10 s by default."""
+    assistant: Budget = 6
+    """AGIL waits 8 s by default."""
+    analysis: Budget = 4
+    """AGIL waits 8 s by default, but drops what is said meanwhile."""
+
+
+class ServerSettings(Section):
+    """The capacity of one `serve` worker."""
+
+    inference_threads: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1)
+    """Searches that run at once. The default is one for each core, up to 8."""
+    database_connections: int = Field(8, ge=1)
+    """Transactions that run at once."""
+    upload_timeout: float = Field(10, gt=0)
+    """Seconds that a caller may take to send a body."""
+    max_requests: int = Field(512, ge=1)
+    """Requests from AGIL in progress at once; further ones get the overload reply."""
+
+
+class Settings(Section):
+    """The top of `gateway.toml`."""
+
+    data_dir: LocalPath = Field(Path("data"), validate_default=True)
+    """Holds `state.db`, which is precious, and `index.db`, which can be rebuilt."""
+    public_url: str = "http://127.0.0.1:8080"
+    """The address at which AGIL, reviewers and askers reach the gateway."""
+    prompts_dir: LocalPath | None = None
+    """Prompt templates that replace the built-in ones of the same name."""
+    tenants: dict[str, TenantSettings] = Field(min_length=1)
+    llm: LlmSettings = Field(default_factory=LlmSettings)
+    search: SearchSettings = Field(default_factory=SearchSettings)
+    review: ReviewSettings = Field(default_factory=ReviewSettings)
+    console: ConsoleSettings = Field(default_factory=ConsoleSettings)
+    budgets: Budgets = Field(default_factory=Budgets)
+    server: ServerSettings = Field(default_factory=ServerSettings)
+    outbound: OutboundSettings = Field(default_factory=OutboundSettings)
+
+    @field_validator("public_url")
+    @classmethod
+    def _address(cls, url: str) -> str:
+        return str(HttpUrl(url)).rstrip("/")
+
+    @property
+    def state_location(self) -> Path | str:
+        """A SQLite file, or a PostgreSQL URL."""
+        return secret(DATABASE_URL) or self.data_dir / "state.db"
+
+    @property
+    def index_location(self) -> Path | str:
+        return secret(DATABASE_URL) or self.data_dir / "index.db"

@@ -1,0 +1,159 @@
+"""What the use cases make, what review judges, and what leaves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from rag_index.access import EVERYONE, Audience
+from rag_index.text import Language
+
+ReviewMode = Literal["full", "risk"]
+
+
+@dataclass(frozen=True, slots=True)
+class Asker:
+    """A person, as far as we know who they are."""
+
+    id: str | None = None
+    """The verified id, with aliases resolved. `None` for a stranger."""
+    claimed_id: str | None = None
+    """The id in the request. A stranger's proves nothing, but `erase` looks for it."""
+    name: str = ""
+    email: str | None = None
+    principals: frozenset[str] = frozenset({EVERYONE})
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A question about the company, from the knowledge route or the assistant's."""
+
+    tenant: str
+    route: str
+    request_id: str
+    asker: Asker
+    text: str
+    language: Language
+    arrived_at: float
+    room_id: str | None = None
+    room_name: str = ""
+    transcript_tail: str = ""
+    system_prompt: str = ""
+    max_chars: int = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """A document as it is now, under the settings of its source."""
+
+    document_id: str
+    version: str
+    namespace: str
+    review: ReviewMode
+    audience: Audience
+    path: str
+    title: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A passage that search found, with its document as it stood then."""
+
+    document: Standing
+    headings: tuple[str, ...]
+    text: str
+    url: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """What search found for one asker, best first. No passages means nothing relevant."""
+
+    passages: tuple[Passage, ...]
+    confidence: float
+    vector: NDArray[np.float32] = field(compare=False, repr=False)
+    """The question's embedding, of unit length."""
+
+
+@dataclass(frozen=True, slots=True)
+class Engine:
+    """What wrote a text: the reply's `provider` and `model`."""
+
+    provider: str
+    model: str
+
+    @classmethod
+    def local(cls, method: str, fallback: str | None = None) -> "Engine":
+        """Our own code. `fallback` says why a configured model did not write the text."""
+        return cls(LOCAL_PROVIDER, f"{method} (fallback: {fallback})" if fallback else method)
+
+
+LOCAL_PROVIDER = "agil-gateway"
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    title: str
+    url: str
+    snippet: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """An answer that nobody has seen yet."""
+
+    text: str
+    confidence: float
+    engine: Engine
+    passages: tuple[Passage, ...] = ()
+    """All that its writer saw, cited or not. The first is the main source."""
+    support: tuple[str, ...] = ()
+    """The sentences of those passages that it rests on, verbatim."""
+    citations: tuple[Citation, ...] = ()
+
+
+class Outcome(StrEnum):
+    """The `x-gateway-outcome` header."""
+
+    ANSWERED = "answered"
+    HELD = "held"
+    NOT_FOUND = "not_found"
+    REJECTED = "rejected"
+    UNAVAILABLE = "unavailable"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What review lets the asker have."""
+
+    outcome: Outcome
+    answer: Draft | None = None
+    """Set only when the outcome is `answered`."""
+    approval_id: str | None = None
+    reference: str | None = None
+    """A short name for a held item, to quote to a person."""
+    status_url: str | None = None
+    reasons: tuple[str, ...] = ()
+    """Why this request made a new hold. For metrics; never shown to the asker."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A response of AGIL's contract, with what goes into our headers and metrics."""
+
+    body: BaseModel
+    outcome: Outcome = Outcome.ANSWERED
+    approval_id: str | None = None
+    reasons: tuple[str, ...] = ()
+
+
+Settle = Callable[[Connection], Reply]
+"""The last step of a use case. It runs in the transaction that stores the reply, so that holds,
+notes and events commit with it or not at all. It must be quick, and touch only the database."""

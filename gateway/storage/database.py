@@ -1,0 +1,136 @@
+"""Transactions that behave alike on SQLite and PostgreSQL."""
+
+import asyncio
+import contextvars
+import hashlib
+import json
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy import Connection, Table
+from sqlalchemy.dialects import postgresql, sqlite
+
+from gateway.errors import ConfigError
+
+T = TypeVar("T")
+
+_LOCK_WAIT = 10
+"""Seconds that a transaction waits for another before it fails."""
+
+
+class Database:
+    def __init__(self, location: Path | str, connections: int = 8) -> None:
+        """`location` is a SQLite file or a PostgreSQL URL."""
+        options: dict[str, Any] = {
+            "pool_size": connections,
+            "hide_parameters": True,  # Errors reach the log, and parameters are people's words.
+            "json_serializer": partial(json.dumps, ensure_ascii=False),
+        }
+        self.is_sqlite = isinstance(location, Path)
+        self.engine = (
+            _sqlite(location, options)
+            if isinstance(location, Path)
+            else _postgresql(location, options)
+        )
+        self._pool = ThreadPoolExecutor(connections, thread_name_prefix="database")
+        # SQLite makes a waiting writer poll. Our own writers take turns without sleeping.
+        self._writing = threading.Lock() if self.is_sqlite else nullcontext()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self.engine.connect() as conn:
+            if self.is_sqlite:
+                conn.exec_driver_sql("BEGIN")
+            yield conn
+
+    @contextmanager
+    def write(self, *, durable: bool = True) -> Iterator[Connection]:
+        """Commit when the block ends well.
+
+        Without `durable` the commit does not wait for the disk, and a power cut may undo it.
+        """
+        with self._writing, self.engine.begin() as conn:
+            if self.is_sqlite:
+                conn.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                conn.exec_driver_sql("BEGIN IMMEDIATE")
+            elif not durable:
+                conn.exec_driver_sql("SET LOCAL synchronous_commit = off")
+            yield conn
+
+    async def run(self, work: Callable[[Connection], T], *, durable: bool = True) -> T:
+        """`work` in one write transaction, off the event loop."""
+
+        def transact() -> T:
+            with self.write(durable=durable) as conn:
+                return work(conn)
+
+        return await self.call(transact)
+
+    async def query(self, work: Callable[[Connection], T]) -> T:
+        """`work` in one read transaction, off the event loop."""
+
+        def transact() -> T:
+            with self.read() as conn:
+                return work(conn)
+
+        return await self.call(transact)
+
+    async def call(self, work: Callable[[], T]) -> T:
+        """Run code that opens its own transactions, off the event loop."""
+        context = contextvars.copy_context()
+        return await asyncio.get_running_loop().run_in_executor(self._pool, context.run, work)
+
+    def close(self) -> None:
+        self._pool.shutdown()
+        self.engine.dispose()
+
+
+def insert(conn: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An `INSERT` that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return sqlite.insert(table) if conn.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def lock(conn: Connection, *key: str, shared: bool = False) -> None:
+    """Keep other writers with this key waiting until the transaction ends.
+
+    On SQLite a write transaction already excludes all others.
+    """
+    if conn.dialect.name == "postgresql":
+        digest = hashlib.blake2b(json.dumps(key).encode(), digest_size=8).digest()
+        take = sa.func.pg_advisory_xact_lock_shared if shared else sa.func.pg_advisory_xact_lock
+        conn.execute(sa.select(take(sa.cast(int.from_bytes(digest, signed=True), sa.BigInteger))))
+
+
+def _sqlite(path: Path, options: dict[str, Any]) -> sa.Engine:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.touch(mode=0o600)
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(path)), connect_args={"timeout": _LOCK_WAIT}, **options
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None  # `read` and `write` say how a transaction begins.
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
+        )
+
+    return engine
+
+
+def _postgresql(url: str, options: dict[str, Any]) -> sa.Engine:
+    if not url.startswith(("postgresql://", "postgres://")):
+        raise ConfigError("GATEWAY_DATABASE_URL must start with postgresql://")
+    return sa.create_engine(
+        sa.make_url(url).set(drivername="postgresql+psycopg"),
+        pool_pre_ping=True,
+        connect_args={"connect_timeout": 3, "tcp_user_timeout": 1000 * _LOCK_WAIT},
+        **options,
+    )

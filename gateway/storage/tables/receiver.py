@@ -1,0 +1,34 @@
+"""What workers must agree on: which requests were seen, and who holds a shared resource."""
+
+from sqlalchemy import Column, Index, LargeBinary, Table, Text
+
+from gateway.storage.tables.base import Time, metadata
+
+requests = Table(
+    "requests",
+    metadata,
+    Column("tenant", Text, primary_key=True),
+    Column("request_id", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("arrived_at", Time, nullable=False, index=True),
+    Column("attempt", Text, nullable=False),
+    Column("attempt_ends_at", Time, nullable=False),
+    Column("outcome", Text),
+    Column("approval_id", Text),
+    Column("reply", LargeBinary),
+)
+Index(
+    "ix_requests_with_reply",
+    requests.c.arrived_at,
+    requests.c.tenant,
+    sqlite_where=requests.c.reply.is_not(None),
+    postgresql_where=requests.c.reply.is_not(None),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("holder", Text, nullable=False),
+    Column("ends_at", Time, nullable=False),
+)

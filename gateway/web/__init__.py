@@ -1,0 +1,1 @@
+"""HTTP: the webhooks, the REST API and the console."""

@@ -1,0 +1,1 @@
+"""Permission-aware search over Russian and English documents."""

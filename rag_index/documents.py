@@ -1,0 +1,75 @@
+"""Documents, as sources deliver them and as the index remembers them."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from rag_index.access import Audience
+
+BlockKind = Literal["heading", "paragraph", "list_item", "table_row", "code"]
+
+
+def digest(*parts: object) -> str:
+    """A short, stable name for JSON-serialisable values."""
+    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=12).hexdigest()
+
+
+def document_id(collection: str, source: str, path: str) -> str:
+    return digest(collection, source, path)
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A piece of plain text that reads on its own. A table row names its columns."""
+
+    kind: BlockKind
+    text: str
+    level: int = 0
+    """A heading's rank from 1, or a list item's depth from 0."""
+    anchor: str = ""
+    """The URL fragment that leads here, such as `sick-leave` or `page=3`."""
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentInfo:
+    """All that is known of an indexed document, but for its text."""
+
+    id: str
+    version: str
+    collection: str
+    source: str
+    path: str
+    title: str
+    url: str
+    audience: Audience
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Document:
+    collection: str
+    source: str
+    path: str
+    """Names the document within its source, and stays the same when it is edited."""
+    title: str
+    audience: Audience
+    blocks: tuple[Block, ...]
+    url: str = ""
+    fingerprint: str = ""
+    """Lets the source tell, without reading the document again, that it has not changed."""
+
+    @cached_property
+    def info(self) -> DocumentInfo:
+        return DocumentInfo(
+            id=document_id(self.collection, self.source, self.path),
+            version=digest(self.title, [block.text for block in self.blocks]),
+            collection=self.collection,
+            source=self.source,
+            path=self.path,
+            title=self.title,
+            url=self.url,
+            audience=self.audience,
+            fingerprint=self.fingerprint,
+        )
