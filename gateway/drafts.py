@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel
 from sqlalchemy import Connection
 
+from gateway.contract import AnyResponse
 from rag_index.access import EVERYONE, Audience
 from rag_index.text import Language
 
@@ -148,7 +148,7 @@ class Verdict:
 class Reply:
     """A response of AGIL's contract, with what goes into our headers and metrics."""
 
-    body: BaseModel
+    body: AnyResponse
     outcome: Outcome = Outcome.ANSWERED
     approval_id: str | None = None
     reasons: tuple[str, ...] = ()

@@ -23,7 +23,7 @@ DATABASE_URL = "GATEWAY_DATABASE_URL"
 Budget = Annotated[float, Field(ge=0.5, le=30)]
 
 
-class Credentials(Section):
+class RouteAuth(Section):
     """What AGIL must present. Name several variables to rotate a secret without a gap."""
 
     hmac_secrets: list[SecretName] = [HMAC_SECRET]
@@ -42,15 +42,15 @@ class Credentials(Section):
         return self
 
 
-class AuthSettings(Credentials):
+class AuthSettings(RouteAuth):
     """A tenant's credentials. A route's own table replaces the keys that it sets."""
 
-    analysis: Credentials | None = None
-    knowledge: Credentials | None = None
-    assistant: Credentials | None = None
+    analysis: RouteAuth | None = None
+    knowledge: RouteAuth | None = None
+    assistant: RouteAuth | None = None
 
-    def for_route(self, route: str) -> Credentials:
-        own: Credentials | None = getattr(self, route)
+    def for_route(self, route: str) -> RouteAuth:
+        own: RouteAuth | None = getattr(self, route)
         return self.model_copy(update=own.model_dump(exclude_unset=True)) if own else self
 
 
