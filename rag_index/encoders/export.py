@@ -1,0 +1,115 @@
+"""Turning a published model into a fused int8 ONNX graph, checked against the original."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.transformers.optimizer import optimize_model
+
+from rag_index.encoders.base import Role
+from rag_index.encoders.manifest import GRAPH, TOKENIZER, Manifest
+from rag_index.encoders.originals import TorchEmbedder, TorchReranker
+from rag_index.encoders.runtime import OnnxEmbedder, OnnxReranker
+from rag_index.errors import RagError
+
+_INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
+
+_QUESTIONS = ["How many days of leave do I get?", "Как подключиться к VPN из дома?"]
+_TEXTS = [
+    *_QUESTIONS,
+    "Every employee has 28 days of paid leave a year.",
+    "Чтобы подключиться к VPN из дома, установите клиент и войдите с рабочим паролем.",
+    "The canteen on the second floor opens at 8:30. " * 12,
+    "POL-358",
+]
+_MIN_COSINE = 0.95
+_MIN_CORRELATION = 0.97
+
+
+class _Graph(torch.nn.Module):
+    """A whole model, pooling included, as one function of token ids."""
+
+    def __init__(self, original: TorchEmbedder | TorchReranker) -> None:
+        super().__init__()
+        self.model = original.model
+        self.output = "sentence_embedding" if isinstance(original, TorchEmbedder) else "scores"
+        self.inputs = original.model.tokenizer.model_input_names
+
+    def forward(self, *tensors: torch.Tensor) -> Any:
+        given = dict(zip(_INPUTS, tensors, strict=True))
+        features = {name: given[name] for name in _INPUTS if name in self.inputs}
+        return self.model(features)[self.output].reshape(1, -1)
+
+
+def export(role: Role, name: str, folder: Path) -> None:
+    """Write the prepared form of the model into an empty folder."""
+    if role == "embedder":
+        embedder = TorchEmbedder(name, "cpu")
+        _write(embedder, folder)
+        Manifest(
+            name,
+            role,
+            embedder.identity,
+            embedder.max_tokens,
+            embedder.dimension,
+            embedder.prefixes,
+        ).write(folder)
+        ours, theirs = OnnxEmbedder(folder, 1).embed(_TEXTS), embedder.embed(_TEXTS)
+        agreement, needed = (ours * theirs).sum(axis=1).min(), _MIN_COSINE
+    else:
+        reranker = TorchReranker(name, "cpu")
+        _write(reranker, folder)
+        Manifest(name, role, reranker.identity, reranker.max_tokens, 1).write(folder)
+        logits = [
+            np.concatenate([model.score(question, _TEXTS) for question in _QUESTIONS])
+            for model in (OnnxReranker(folder, 1), reranker)
+        ]
+        agreement, needed = np.corrcoef(logits)[0, 1], _MIN_CORRELATION
+    if not agreement >= needed:
+        raise RagError(
+            f"the int8 form of {name} disagrees with the original ({agreement:.3f}, below "
+            f"{needed}); choose another model, or run this one on a GPU"
+        )
+
+
+def _write(original: TorchEmbedder | TorchReranker, folder: Path) -> None:
+    tokenizer = original.model.tokenizer.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.save(str(folder / TOKENIZER), pretty=False)
+
+    transformer = original.model.transformers_model
+    transformer.set_attn_implementation("eager")  # the form that onnxruntime knows how to fuse
+    ids = torch.tensor([tokenizer.encode(_TEXTS[0]).ids])
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        traced, fused = f"{scratch}/traced.onnx", f"{scratch}/fused.onnx"
+        torch.onnx.export(
+            _Graph(original).float().eval(),
+            (ids, torch.ones_like(ids), torch.zeros_like(ids)),
+            traced,
+            input_names=_INPUTS,
+            dynamic_axes={name: {1: "tokens"} for name in _INPUTS},
+            opset_version=17,
+            dynamo=False,
+        )
+        heads, width = transformer.config.num_attention_heads, transformer.config.hidden_size
+        optimized = optimize_model(traced, "bert", heads, width, opt_level=0)
+        optimized.save_model_to_file(fused, use_external_data_format=True)
+        quantize_dynamic(
+            fused,
+            folder / GRAPH,
+            per_channel=True,
+            # Seven-bit weights cannot overflow on processors without VNNI, so a prepared folder
+            # gives the same results on any machine it is copied to.
+            reduce_range=True,
+            # Weights in their own file are mapped, not read, and so shared between workers.
+            use_external_data_format=True,
+            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
+        )
+    for file in folder.iterdir():  # onnx makes the weights private, but a service user reads them
+        shutil.copymode(folder / TOKENIZER, file)

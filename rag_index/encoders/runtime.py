@@ -1,0 +1,126 @@
+"""Prepared int8 encoders, run by onnxruntime with no torch in the process.
+
+Each text is run alone and on one thread. That needs no padding, and the result for a text never
+depends on its neighbours, as it would with int8 activations scaled over a batch. Cores are used
+by running several texts at once, which costs nothing when they are all busy anyway.
+"""
+
+import hashlib
+import threading
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+import numpy as np
+import onnxruntime
+from tokenizers import Encoding, Tokenizer
+
+from rag_index.encoders.base import Floats, Kind
+from rag_index.encoders.manifest import GRAPH, TOKENIZER, Manifest
+from rag_index.errors import RagError
+
+_MAX_CHARS_PER_TOKEN = 16
+
+
+class _Vocabulary:
+    """A tokenizer shared by the models that agree on it: a multilingual one takes 250 MB."""
+
+    _loaded: "WeakValueDictionary[bytes, _Vocabulary]" = WeakValueDictionary()
+    _lock = threading.Lock()
+
+    def __init__(self, path: Path) -> None:
+        self.tokenizer = Tokenizer.from_file(str(path))
+
+    @classmethod
+    def load(cls, path: Path) -> "_Vocabulary":
+        with path.open("rb") as file:
+            key = hashlib.file_digest(file, "sha256").digest()
+        with cls._lock:
+            shared = cls._loaded[key] = cls._loaded.get(key) or cls(path)
+        return shared
+
+
+class _Model:
+    def __init__(self, folder: Path, threads: int) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # no two inputs have one shape
+        options.log_severity_level = 3
+        try:
+            self.manifest = Manifest.read(folder)
+            self._vocabulary = _Vocabulary.load(folder / TOKENIZER)
+            self._session = onnxruntime.InferenceSession(
+                folder / GRAPH, options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # both libraries raise bare Exception subclasses
+            raise RagError(
+                f"the prepared encoder in {folder} is damaged ({error}); delete that folder"
+            ) from error
+        self.identity = self.manifest.identity
+        self.dimension = self.manifest.dimension
+        self._inputs = {entry.name for entry in self._session.get_inputs()}
+        self._threads = threads
+        self._pool = ThreadPoolExecutor(threads, "encoder")
+
+    def _tokenize(self, text: str, limit: int) -> Encoding:
+        encoding = self._vocabulary.tokenizer.encode(
+            text[: limit * _MAX_CHARS_PER_TOKEN], add_special_tokens=False
+        )
+        encoding.truncate(limit)
+        return encoding
+
+    def _run(self, first: Encoding | None, text: str) -> Floats:
+        tokenizer = self._vocabulary.tokenizer
+        room = self.manifest.max_tokens - tokenizer.num_special_tokens_to_add(first is not None)
+        last = self._tokenize(text, room - len(first or ()))
+        tokens = (
+            tokenizer.post_process(last) if first is None else tokenizer.post_process(first, last)
+        )
+        feed = {
+            "input_ids": tokens.ids,
+            "attention_mask": tokens.attention_mask,
+            "token_type_ids": tokens.type_ids,
+        }
+        inputs = {name: np.array([feed[name]], np.int64) for name in self._inputs}
+        output: Floats = self._session.run(None, inputs)[0][0]
+        return output
+
+    def _run_all(self, first: Encoding | None, texts: Sequence[str]) -> Floats:
+        """The caller works too and never waits for a busy pool, so no call queues behind another."""
+        rows = np.empty((len(texts), self.dimension), np.float32)
+        waiting = deque(sorted(range(len(texts)), key=lambda row: len(texts[row])))
+
+        def drain() -> None:
+            while True:
+                try:
+                    row = waiting.pop()
+                except IndexError:
+                    return
+                rows[row] = self._run(first, texts[row])
+
+        helpers = [self._pool.submit(drain) for _ in range(min(self._threads, len(texts)) - 1)]
+        try:
+            drain()
+        finally:
+            waiting.clear()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return rows
+
+
+class OnnxEmbedder(_Model):
+    def embed(self, texts: Sequence[str], kind: Kind = "passage") -> Floats:
+        prefix = self.manifest.prefixes[kind]
+        rows = self._run_all(None, [prefix + text for text in texts])
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+        return rows
+
+
+class OnnxReranker(_Model):
+    def score(self, question: str, texts: Sequence[str]) -> Floats:
+        # However long the question is, the text keeps most of the room.
+        asked = self._tokenize(question, self.manifest.max_tokens // 4)
+        return self._run_all(asked, texts)[:, 0]
