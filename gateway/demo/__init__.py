@@ -1,0 +1,1 @@
+"""A sample company, and a short story told through real signed requests."""
