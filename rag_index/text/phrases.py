@@ -1,0 +1,107 @@
+"""Finding listed words and phrases in a text, as whole words in any inflection."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import regex
+
+from rag_index.text.forms import normalize
+from rag_index.text.inflection import Forms, inflect
+from rag_index.text.lookalikes import INVISIBLE, mixes_alphabets, skeleton
+
+# A word, or a sign that carries meaning ("100%") or ends a sentence. Other punctuation is
+# skipped, so a comma or a dash inside a phrase does not hide it. An apostrophe, the Ukrainian
+# letter included, splits words on both sides of the comparison.
+_LETTER = r"[\p{L}\p{N}--\u02bc]"
+_TOKEN = regex.compile(
+    rf"(?V1)[{_LETTER}--[{INVISIBLE}]](?:[\p{{M}}{INVISIBLE}]*+{_LETTER}\p{{M}}*+)*+"
+    r"|[%+#&\p{Sc}]|[.!?;](?=\s)"
+)
+_UKRAINIAN = regex.compile(r"(?i)[іїєґ]|\b(?:як|що|щодо|чи|це|або|мене|треба|немає)\b")
+_DISGUISED = "~"
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A listed phrase, and where the text has it: `text[start:end]`."""
+
+    phrase: str
+    start: int
+    end: int
+
+
+@dataclass(eq=False, slots=True)
+class _Node:
+    """The phrases that share their first words, as a tree."""
+
+    phrases: list[str] = field(default_factory=list)
+    children: dict[str, "_Node"] = field(default_factory=dict)
+    steps: dict[str, list[tuple["_Node", bool]]] = field(default_factory=dict)
+    """For each form of a next word: where it leads, and whether only in Ukrainian text."""
+
+    def child(self, word: str) -> "_Node":
+        if word not in self.children:
+            node = self.children[word] = _Node()
+            for key, ukrainian in _keys(inflect(word)):
+                self.steps.setdefault(key, []).append((node, ukrainian))
+        return self.children[word]
+
+
+class Phrases:
+    """A list of Russian, Ukrainian or English phrases, compiled once and safe to share.
+
+    Letter case, «ё», stress marks, invisible characters and letters swapped for their twins
+    from another alphabet make no difference. A search takes time linear in the text, however
+    long the list is.
+    """
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        self._root = _Node()
+        for phrase in dict.fromkeys(phrases):
+            tokens = _TOKEN.findall(phrase.strip())
+            if not any(token[0].isalnum() for token in tokens):
+                raise ValueError(f"the phrase {phrase!r} has no letter or digit to look for")
+            node = self._root
+            for token in tokens:
+                node = node.child(normalize(token))
+            node.phrases.append(phrase)
+
+    def find(self, text: str) -> list[Match]:
+        """Every occurrence, in the order of the text. Matches of different phrases may overlap."""
+        keys = [_key(token) for token in _TOKEN.findall(text)]
+        if self._root.steps.keys().isdisjoint(keys):
+            return []
+        spans = [token.span() for token in _TOKEN.finditer(text)]
+        ukrainian = _UKRAINIAN.search(text) is not None
+        return [
+            Match(phrase, spans[first][0], spans[last][1])
+            for first, key in enumerate(keys)
+            if key in self._root.steps
+            for phrase, last in self._starting_at(keys, first, ukrainian)
+        ]
+
+    def _starting_at(self, keys: list[str], at: int, ukrainian: bool) -> Iterator[tuple[str, int]]:
+        nodes = [self._root]
+        while nodes and at < len(keys):
+            nodes = [
+                child
+                for node in nodes
+                for child, only_ukrainian in node.steps.get(keys[at], ())
+                if ukrainian or not only_ukrainian
+            ]
+            yield from ((phrase, at) for node in nodes for phrase in node.phrases)
+            at += 1
+
+
+@lru_cache(maxsize=1 << 16)
+def _key(token: str) -> str:
+    plain = normalize(token)
+    return _DISGUISED + skeleton(token) if mixes_alphabets(plain) else plain
+
+
+def _keys(word: Forms) -> Iterator[tuple[str, bool]]:
+    yield from ((form, False) for form in word.certain)
+    yield from ((form, True) for form in word.ukrainian)
+    disguises = {_DISGUISED + skeleton(form) for form in word.certain | word.ukrainian}
+    yield from ((disguise, False) for disguise in disguises)
