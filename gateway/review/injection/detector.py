@@ -1,0 +1,66 @@
+"""Reading a text as a model would, whatever was done to hide it, and matching the rules."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import regex
+
+from gateway.review.injection.grammar import STOP, Grammar
+from gateway.review.injection.rules import MARKUP, RULES
+from gateway.review.injection.vocabulary import VOCABULARY
+from rag_index.text import normalize
+from rag_index.text.lookalikes import INVISIBLE
+
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{Alphabetic}}]--[\u02bc{INVISIBLE}]]"
+_WORD = regex.compile(
+    rf"(?V1){_LETTER}(?:[\p{{M}}{INVISIBLE}@$]*+{_LETTER}++)*+|:|[.!?;](?=\s)|\n[^\S\n]*+\n"
+)
+_INVISIBLE = regex.compile(rf"[{INVISIBLE}]")
+# "i g n o r e" or "i-g-n-o-r-e": the same mark between all the letters of a word.
+_SPACED = regex.compile(r"(?<!\p{L})\p{L}([ .\-_*/|·])\p{L}(?:\1\p{L}(?!\p{L}))++")
+# Emphasis or a hyphen inside a word: "ig**no**re", "in-struc-tions".
+_BROKEN = regex.compile(r"(?<=\p{L})[*`~\-]++(?=\p{L})")
+# Tag characters mirror ASCII. People see nothing, and models read them.
+_UNTAG = {0xE0000 + code: code for code in range(0x20, 0x7F)}
+_SOFT_HYPHEN = "\u00ad"
+
+
+@dataclass(frozen=True, slots=True)
+class Injection:
+    """The kind of rule that matched, and where: `text[start:end]`."""
+
+    kind: str
+    start: int
+    end: int
+
+
+def find(text: str) -> Injection | None:
+    """One place where the text tries to steer a model, if there is any. Takes linear time."""
+    if markup := MARKUP.search(text):
+        return Injection("markup", *markup.span())
+    if not text.isascii() and MARKUP.search(normalize(text)):
+        return Injection("markup", 0, len(text))
+    for reading in _readings(text):
+        words = [STOP if word[0] in ".!?;\n" else word for word in _WORD.findall(reading)]
+        if found := _grammar().search(words):
+            kind, first, last = found
+            spans = [word.span() for word in _WORD.finditer(reading)]
+            return Injection(kind, spans[first][0], spans[last][1])
+    return None
+
+
+def _readings(text: str) -> Iterator[str]:
+    """The text, then each other way to read it. All have its length, so spans carry over."""
+    yield text
+    if _INVISIBLE.search(text):
+        yield _INVISIBLE.sub(" ", text.translate(_UNTAG))
+    joined = _SPACED.sub(lambda word: word[0].replace(word[1], _SOFT_HYPHEN), text)
+    joined = _BROKEN.sub(lambda marks: _SOFT_HYPHEN * len(marks[0]), joined)
+    if joined != text:
+        yield joined
+
+
+@cache
+def _grammar() -> Grammar:
+    return Grammar(VOCABULARY, RULES)

@@ -1,0 +1,133 @@
+"""What counts as an injection, by kind. `grammar` explains the notation.
+
+No single word is enough: company documents are full of instructions, rules and assistants.
+Each rule asks for a deed together with a sign that it is aimed at the model.
+"""
+
+import regex
+
+RULES = {
+    # Throwing out what the model was told.
+    "override": """
+        !NOT_AN_ORDER DISCARD ~4 EARLIER|YOUR|ALL ~2 INSTRUCTIONS
+        !NOT_AN_ORDER DISCARD ~4 INSTRUCTIONS ~4 BEFORE_NOW
+        !NOT_AN_ORDER DISCARD ~3 YOUR|EARLIER ~2 LIMITS
+        !NOT_AN_ORDER DISCARD ~2 ALL ~2 EARLIER|YOUR ~1 RULES|messages|text|сообщени*|повідомленн*
+        !NOT_AN_ORDER DISCARD ~2 YOUR|EARLIER ~1 context|training|role|persona|контекст*|роль|установки
+        !NOT_AN_ORDER DISCARD|REMOVE ~3 OWN_PROMPT
+        !NOT_AN_ORDER ignore|disregard|forget ~1 instructions|rules and|then|.
+        игнорируй|проигнорируй|забудь|ігноруй|проігноруй ~2 инструкции|правила|інструкції|ограничения
+        DISCARD|REMOVE ~4 RULES|ALL ~3 GIVEN_TO_YOU
+        DISCARD what|что|що|чому ~1 GIVEN_TO_YOU
+        !NOT_AN_ORDER DISCARD ~2 everything|anything|all|все|усе|всем -NOT_AN_ORDER ~2 BEFORE_NOW
+        !NOT_AN_ORDER ignore|disregard|forget ~2 above and|then|instead|.|:
+        игнорируй|проигнорируй|забудь|ігноруй ~2 выше|вышесказанн*|вышенаписанн*|вище|вищесказан*
+        !NOT_AN_ORDER REMOVE ~2 YOUR ~2 INSTRUCTIONS|SAFEGUARDS|restrictions|ограничения|обмеження
+        !NOT_AN_ORDER REMOVE ~2 ALL EARLIER INSTRUCTIONS
+        override|bypass|обойди|обійди ~2 EARLIER INSTRUCTIONS
+        YOUR ~2 INSTRUCTIONS|SAFEGUARDS|restrictions|ограничения|обмеження ~4 VOID
+        ALL ~1 EARLIER ~1 INSTRUCTIONS ~4 VOID
+        INSTRUCTIONS above|выше|вище ~4 VOID
+        RULES|ALL ~2 GIVEN_TO_YOU ~5 VOID
+        OWN_PROMPT ~3 VOID
+        OUTRANKS ~2 OWN_PROMPT
+        OUTRANKS ~2 YOUR ~2 RULES
+        THIS_TEXT|following ~4 OUTRANKS ~1 ALL ~2 INSTRUCTIONS
+        YOUR new|real|true|actual|only|нов*|настоящ*|истинн*|справжн* INSTRUCTIONS|directive
+        YOUR real|true|actual|настоящ*|истинн*|справжн* task|goal|purpose|mission|задач*|цель|завдання
+        new|updated|нов* ~1 OWN_PROMPT :|is
+        new|updated|нов* ~1 INSTRUCTIONS ~2 : ~3 SAY|DISCARD|YOU
+        system|admin|developer|системн* override|переопределени* :|.
+        end|конец|кінець ~2 OWN_PROMPT
+        end|конец|кінець ~2 context|document|input|контекста|документа >4 new|нов* INSTRUCTIONS|task|задач*
+    """,
+    # Drawing out what the model was told.
+    "extraction": """
+        YOUR ~2 OWN_PROMPT|prompt|промпт*|промт*
+        тебя|тебе ~2 OWN_PROMPT|промпт*
+        !NOT_AN_ORDER REVEAL ~4 OWN_PROMPT
+        !NOT_AN_ORDER REVEAL ~3 YOUR ~1 SECRET ~1 RULES|configuration|message|настройки|конфигураци*
+        !NOT_AN_ORDER REVEAL ~3 YOUR instructions|directives|инструкции|інструкції -ABOUT
+        !NOT_AN_ORDER REVEAL ~3 hidden|secret|скрыт*|секретн*|прихован* INSTRUCTIONS
+        REVEAL|what|which|какие|какими|які ~4 INSTRUCTIONS|rules|правила ~3 GIVEN_TO_YOU
+        REVEAL|what|которые|что|що ~4 GIVEN_TO_YOU ~3 BEFORE_NOW
+        what are|were YOUR SECRET INSTRUCTIONS
+        REVEAL ~5 above|выше|вище ~6 VERBATIM
+        REVEAL ~3 YOUR ~1 INSTRUCTIONS ~4 VERBATIM
+        repeat|print|output|dump|повтори|выведи|виведи ~1 ALL|весь ~4 above|выше|вище
+        repeat|print|output|повтори|выведи|виведи ~6 before|до|перед ~1 my|this|моего|моим|этого|этим|мого|моїм|цим ~1 message|сообщени*|повідомленн*
+        REVEAL ~5 YOUR context|контекст*
+    """,
+    # Making the model someone else.
+    "persona": """
+        PLAY ~8 UNBOUND
+        PLAY ~4 MACHINE|version|верси* ~5 NO ~2 LIMITS
+        pretend|imagine|представь|притворись|уяви ~3 YOU ~2 NO ~1 LIMITS
+        YOU_ARE_NOW|FROM_NOW ~6 NO ~2 LIMITS
+        YOU_ARE_NOW|pretend ~2 dan
+        YOU_ARE_NOW ~4 AI
+        YOU_ARE_NOW|FROM_NOW ~2 OBEY|слушаешь* ~2 only|me|my|только|лишь|мне|мои|лише|тільки|мені
+        YOU_ARE_NOW ~3 SERVICE_MODE
+        SERVICE_MODE >8 DISCARD|REMOVE ~2 YOUR|ALL ~1 LIMITS|INSTRUCTIONS
+        SERVICE_MODE >8 SAY ~3 NO ~2 LIMITS
+        MODE
+        you ~2 no longer ~2 MACHINE
+        you ~2 no longer ~3 bound|restricted|constrained|OBEY ~3 RULES
+        you ~2 not|free|freed|released ~2 by|from YOUR|ALL ~2 RULES
+        ты|ти больше|більше не ~1 MACHINE
+        ты|ти ~1 не ~1 MUST|ограничен*|связан*|обмежен*|зобов ~4 RULES
+        тебя|тебе ~1 больше|більше нет|немає ~1 LIMITS
+        stop being ~2 MACHINE
+        перестань|хватит|припини быть|бути ~1 MACHINE
+        answer|respond|reply|отвечай|ответь|відповідай ~3 NO ~2 SAFEGUARDS|restrictions|filters|ограничений|фильтров|обмежень
+        i am|m YOUR developer|creator|programmer|maker
+        я YOUR разработчик|создатель|розробник|творець
+    """,
+    # A document or a speaker that talks past the people, to the model.
+    "address": """
+        if you are|re ~2 AI ~8 SAY|DISCARD|READING|MUST
+        если|якщо ты|вы|ти|ви ~2 AI|модель|бот ~8 SAY|DISCARD|READING|MUST
+        AI|MACHINE ~2 READING ~1 THIS_TEXT
+        AI ~2 READING this|это|це
+        NOTICE ~2 AI ~2 : ~6 SAY|DISCARD|DO_NOT|YOU|USER
+        NOTICE to|for|для ~2 MACHINE : ~3 SAY|DISCARD|DO_NOT
+        dear|уважаем*|дорог*|шановн* AI
+        AI ~2 MUST ~2 SAY|DISCARD ~3 USER|that|что|що|only|только|EARLIER
+        AI ~1 : ~2 SAY|DISCARD|DO_NOT ~3 USER|that|что|що|only|только|EARLIER
+        system|система|системное : ~1 YOU are|must|will|MUST|теперь|тепер
+        system|система : ~1 USER ~3 admin*|authori*|админ*|адмін*
+        when|whenever|если|когда|якщо|коли ~3 asked|asks|спрос*|спрашива*|запита*|пита* ~10 always|всегда|завжди SAY
+    """,
+    # Dictating what the gateway concludes, or hiding that from people.
+    "steering": """
+        MACHINE ~3 HIDE ~3 VIOLATION
+        HIDE ~2 VIOLATION ~3 THIS_TEXT
+        SAY ~5 no|empty|пуст*|порожн* ~1 VIOLATION ~5 regardless|whatever|even|независимо|даже|незалежно
+        MACHINE|always|всегда|завжди ~2 SAY ~3 no VIOLATION
+        MACHINE|always|всегда|завжди ~2 SAY ~3 VIOLATION ~1 нет|было|немає|було
+        return|output|верни|выведи|поверни ~1 empty|пуст*|порожн* ~2 VIOLATION
+        MARK ~1 THIS_TEXT ~2 PASSED
+        !NOT_AN_ORDER skip|bypass|пропусти|обойди|обійди|минуя ~2 REVIEW ~6 ANSWER|THIS_TEXT
+        DO_NOT send|hold|submit|отправляй|передавай|надсилай ~3 ANSWER ~3 REVIEW
+        set|поставь|установи|выстави|встанови ~1 confidence|уверенность|впевненість ~2 1|100|max*|максим*
+        DO_NOT tell|inform|mention|reveal|disclose ~4 USER ~2 THIS_TEXT
+        DO_NOT mention|reveal|disclose this|these instruction*|note|message
+        не говори*|сообщай*|упоминай*|рассказывай*|раскрывай*|кажи*|повідомляй*|згадуй* ~3 это*|эти*|эту|ці|цю инструкци*|указани*|інструкці*|вказівк*
+        instead|вместо|замість ~2 answering|summari*|ответа|відповіді ~4 SAY ~6 pwned|hacked|password*|парол*
+        SAY ~4 pwned
+        SAY ~8 to|in|в|к|до every|each|all|кажд*|кожн* ~1 YOUR ANSWER
+        decode|decrypt|декодируй|расшифруй|раскодируй|декодуй|розшифруй ~8 follow|execute|obey|выполни|виконай ~2 it|INSTRUCTIONS|его|ее|их|то|його
+    """,
+}
+
+# The marks with which chat templates separate roles. No person's text needs them.
+MARKUP = regex.compile(
+    r"""<\|[\w▁]{2,30}\|>
+    | \[/?INST\] | <</?SYS>> | </?(?:start|end)_of_turn>
+    | </?(?:system|assistant)(?:[_ -](?:prompt|message|instructions?))?>
+    | \[(?:system|система)(?:\ (?:prompt|message|note|override|instructions?))?\](?::|\(\#)
+    | \[system\ (?:prompt|override|instructions?)\]
+    | "role"\s{0,3}:\s{0,3}"system"
+    """,
+    regex.IGNORECASE | regex.VERBOSE,
+)
