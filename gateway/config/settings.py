@@ -59,6 +59,9 @@ class TenantSettings(PeopleSettings):
 
     language: Literal["ru", "en"] = "en"
     """The language of notices, and of a reply when the request shows none."""
+    reviewer_group: str | None = None
+    """The directory group whose reviewers get knowledge gaps and items that have no source.
+    Without it, only admins do."""
     sources: list[SourceSettings] = []
     auth: AuthSettings = AuthSettings()
     analysis: AnalysisSettings = AnalysisSettings()
