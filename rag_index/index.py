@@ -1,0 +1,136 @@
+"""The index: documents in, permitted passages out."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from rag_index import excerpts
+from rag_index.access import Audience, Scope
+from rag_index.confidence import Calibration, shipped_calibration
+from rag_index.documents import Document, DocumentInfo, digest
+from rag_index.encoders import Encoders
+from rag_index.excerpts import Excerpt
+from rag_index.passages import Passage, cut
+from rag_index.search import SearchResult, search
+from rag_index.stores.base import EmbedderMismatch, Entry, Store, Windows
+from rag_index.text import terms
+
+_REBUILD_BATCH = 128
+
+
+class Index:
+    """Safe to share between threads. Each write is atomic, and other processes see it at once."""
+
+    def __init__(
+        self, store: Store, encoders: Encoders, calibration: Calibration | None = None
+    ) -> None:
+        """`calibration` replaces the shipped one. Either is used only if it fits the encoders."""
+        self.store = store
+        self.encoders = encoders
+        fitting = (c for c in (calibration, shipped_calibration()) if c and c.fits(encoders))
+        self.calibration = next(fitting, None)
+
+    def search(
+        self, scope: Scope, question: str, *, limit: int = 5, depth: int | None = None
+    ) -> SearchResult:
+        """The best passages in `scope`. A `depth` caps how many are reranked, to shed load."""
+        return search(self.store, self.encoders, self.calibration, scope, question, limit, depth)
+
+    def excerpt(self, question: str, result: SearchResult, max_chars: int = 4000) -> Excerpt:
+        """The part of the first hit that answers the question. There must be a hit."""
+        return excerpts.choose(self.encoders, question, result, max_chars)
+
+    def lookup(self, collection: str, ids: Collection[str]) -> dict[str, DocumentInfo]:
+        return self.store.lookup(collection, ids)
+
+    def listing(
+        self,
+        collection: str,
+        source: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> list[DocumentInfo]:
+        """Documents in order of id, starting after the id `after`."""
+        return self.store.listing(collection, source, after, limit)
+
+    def counts(self) -> dict[tuple[str, str], int]:
+        """The number of documents in each collection and source."""
+        return self.store.counts()
+
+    def put(self, documents: Iterable[Document]) -> int:
+        """Add or replace documents, and return how many windows had to be embedded.
+
+        All are held in memory and written together, so pass a large source in batches.
+        """
+        embedder = self.encoders.embedder
+        if self.store.embedder() != embedder.identity and not self._activate():
+            raise EmbedderMismatch
+        cuts = {document.info: list(cut(document)) for document in documents}
+        windows, embedded = self._embed(
+            [(info.title, passage) for info, passages in cuts.items() for passage in passages]
+        )
+        each = iter(windows)
+        entries = {
+            info: [Entry(passage, _terms(info.title, passage), next(each)) for passage in passages]
+            for info, passages in cuts.items()
+        }
+        self.store.put(embedder.identity, entries)
+        return embedded
+
+    def restrict(self, collection: str, audiences: Mapping[str, Audience]) -> None:
+        """Set the audiences of documents, by id."""
+        self.store.restrict(collection, audiences)
+
+    def delete(self, collection: str, ids: Collection[str]) -> None:
+        self.store.delete(collection, ids)
+
+    def needs_rebuild(self) -> bool:
+        """Whether the stored vectors come from another embedder, so that searches are refused."""
+        return self.store.embedder() not in (None, self.encoders.embedder.identity)
+
+    def rebuild(self, progress: Callable[[int], None] | None = None) -> int:
+        """If the embedder has changed, embed every passage again; return how many were.
+
+        The old vectors serve processes with the old embedder until the new ones replace them
+        all at once. A rebuild that is interrupted goes on where it stopped.
+        """
+        identity = self.encoders.embedder.identity
+        done = after = 0
+        while self.needs_rebuild():
+            batch = self.store.unembedded(identity, after, _REBUILD_BATCH)
+            if not batch:
+                self._activate()  # refused if passages came in meanwhile; they are next
+                after = 0
+                continue
+            keys = [key for key, _, _ in batch]
+            windows, _ = self._embed([(title, passage) for _, title, passage in batch])
+            self.store.stage(identity, dict(zip(keys, windows, strict=True)))
+            done, after = done + len(batch), keys[-1]
+            if progress:
+                progress(done)
+        return done
+
+    def close(self) -> None:
+        self.store.close()
+
+    def _activate(self) -> bool:
+        embedder = self.encoders.embedder
+        return self.store.activate(embedder.identity, embedder.dimension)
+
+    def _embed(self, passages: Sequence[tuple[str, Passage]]) -> tuple[list[Windows], int]:
+        """The windows of passages under their titles, and how many of them were new."""
+        embedder = self.encoders.embedder
+        texts: dict[str, str] = {}
+        keyed = []
+        for title, passage in passages:
+            own = {digest(embedder.identity, text): text for text in passage.windows(title)}
+            keyed.append(list(own))
+            texts |= own
+        vectors = self.store.vectors(texts)
+        new = [key for key in texts if key not in vectors]
+        vectors.update(zip(new, embedder.embed([texts[key] for key in new]), strict=True))
+        return [Windows(keys, np.stack([vectors[key] for key in keys])) for keys in keyed], len(new)
+
+
+def _terms(title: str, passage: Passage) -> list[str]:
+    return terms("\n".join((title, *passage.headings, passage.text)))

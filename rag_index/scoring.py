@@ -1,0 +1,72 @@
+"""The first-stage score of a passage: BM25 over stems plus the cosine of its nearest window."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rag_index.encoders import Floats
+from rag_index.stores.base import Candidate, Statistics
+
+_K1 = 1.2
+_B = 0.75
+
+LEXICAL_WEIGHT = 12.0
+COSINE_WEIGHT = 12.0
+
+
+def rarity(frequency: int, passages: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (passages - frequency + 0.5) / (frequency + 0.5))
+
+
+def saturation(count: Any, length: Any, mean_length: float) -> Any:
+    """BM25's term frequency, from 0 to 1, for numbers or arrays."""
+    return count / (count + _K1 * (1 - _B + _B * length / (mean_length or 1)))
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    candidate: Candidate
+    lexical: float
+    """BM25 as a share of the most that this question could score, so it compares across indexes."""
+    coverage: float
+    """The share of the question's terms that the passage has, weighted by their rarity."""
+    cosine: float
+
+    @property
+    def prior(self) -> float:
+        """On the scale of the reranker's logit, to which it is added."""
+        return LEXICAL_WEIGHT * self.lexical + COSINE_WEIGHT * self.cosine
+
+
+def term_weights(statistics: Statistics) -> dict[str, float]:
+    """The question's terms by rarity, summing to one."""
+    weights = {
+        term: rarity(frequency, statistics.passages)
+        for term, frequency in statistics.frequencies.items()
+    }
+    total = sum(weights.values())
+    return {term: weight / total for term, weight in weights.items()}
+
+
+def score(
+    candidates: Sequence[Candidate],
+    weights: Mapping[str, float],
+    mean_length: float,
+    vector: Floats,
+) -> list[Scored]:
+    """Best first. Scores are summed, not ranks: a rank cannot say that no word matched."""
+    scored = []
+    for candidate in candidates:
+        counts = Counter(term for term in candidate.terms if term in weights)
+        lexical = sum(
+            weights[term] * saturation(count, len(candidate.terms), mean_length)
+            for term, count in counts.items()
+        )
+        coverage = sum(weights[term] for term in counts)
+        scored.append(
+            Scored(candidate, lexical, coverage, float((candidate.vectors @ vector).max()))
+        )
+    return sorted(scored, key=lambda entry: (-entry.prior, entry.candidate.document.id))

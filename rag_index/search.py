@@ -1,0 +1,94 @@
+"""One search: candidates, scores, reranking and confidence."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from urllib.parse import quote, urldefrag
+
+from rag_index.access import Scope
+from rag_index.confidence import Calibration, Evidence, weigh
+from rag_index.documents import DocumentInfo
+from rag_index.encoders import Encoders, Floats
+from rag_index.passages import Passage
+from rag_index.reranking import rerank
+from rag_index.scoring import score, term_weights
+from rag_index.stores.base import Query, Store
+from rag_index.text import terms, words
+
+CANDIDATES = 24
+"""Taken by terms, and as many again by vector."""
+MAX_QUESTION_CHARS = 2000
+MAX_TERMS = 48
+RELEVANT = 0.03
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    document: DocumentInfo
+    passage: Passage
+    score: float
+    """Orders the hits of one search, and means nothing else."""
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return self.passage.headings
+
+    @property
+    def text(self) -> str:
+        return self.passage.text
+
+    @property
+    def url(self) -> str:
+        """The document's URL, leading to this passage. Empty if the document has none."""
+        if not (self.document.url and self.passage.anchor):
+            return self.document.url
+        return f"{urldefrag(self.document.url).url}#{quote(self.passage.anchor, safe='=%/:()')}"
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    hits: tuple[Hit, ...]
+    """Best first."""
+    confidence: float
+    """The probability that the first hit answers the question. Zero if not `calibrated`."""
+    calibrated: bool
+    relevant: bool
+    """False when the first hit is not worth a person's time to check."""
+    vector: Floats = field(compare=False, repr=False)
+    """The question's embedding."""
+    evidence: Evidence | None = None
+    """What the confidence was computed from."""
+    weights: Mapping[str, float] = field(default_factory=dict, repr=False)
+    """The question's terms, by rarity."""
+
+
+def search(
+    store: Store,
+    encoders: Encoders,
+    calibration: Calibration | None,
+    scope: Scope,
+    question: str,
+    limit: int,
+    depth: int | None,
+) -> SearchResult:
+    question = question[:MAX_QUESTION_CHARS]
+    vector = encoders.embedder.embed([question], "query")[0]
+    asked = list(dict.fromkeys(terms(question)))[:MAX_TERMS]
+    candidates, statistics = store.candidates(
+        scope, Query(encoders.embedder.identity, vector, asked, max(CANDIDATES, limit))
+    )
+    if not candidates or not words(question):
+        return SearchResult((), 0.0, calibration is not None, False, vector)
+
+    weights = term_weights(statistics)
+    scored = score(candidates, weights, statistics.mean_length, vector)
+    ranking = rerank(encoders.reranker, question, scored, depth)
+    evidence = weigh(question, ranking, statistics)
+    confidence = calibration.probability(evidence) if calibration else 0.0
+    hits = tuple(
+        Hit(entry.scored.candidate.document, entry.scored.candidate.passage, entry.total)
+        for entry in ranking.entries[:limit]
+    )
+    relevant = evidence["logit"] > -4 or evidence["coverage"] > 0.5
+    return SearchResult(
+        hits, confidence, calibration is not None, relevant, vector, evidence, weights
+    )

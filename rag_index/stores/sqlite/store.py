@@ -1,0 +1,206 @@
+"""The `Store` protocol on SQLite."""
+
+import json
+import sqlite3
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rag_index.access import Audience, Scope
+from rag_index.documents import DocumentInfo
+from rag_index.encoders import Floats
+from rag_index.passages import Passage
+from rag_index.stores.base import Candidate, EmbedderMismatch, Entry, Query, Statistics, Windows
+from rag_index.stores.sqlite.connections import Connections
+from rag_index.stores.sqlite.mirror import Mirror, State, audience_from, pack, unpack
+
+_INFO = "id, version, collection, source, path, title, url, audience, fingerprint"
+_GIVEN = "(SELECT value FROM json_each(?))"  # one parameter, however long the list
+_UNEMBEDDED = "NOT EXISTS (SELECT 1 FROM windows WHERE passage = passages.key AND embedder = ?)"
+
+
+class SqliteStore:
+    def __init__(self, path: Path) -> None:
+        self._connections = Connections(path)
+        self._mirror: Mirror | None = None
+        self._mirroring = threading.Lock()
+        self.embedder()  # a file that cannot be used is reported now
+
+    def candidates(self, scope: Scope, query: Query) -> tuple[list[Candidate], Statistics]:
+        with self._connections.transaction() as conn:
+            # The snapshot starts at the first read. Under the lock, it is never older than
+            # the mirror that another thread made.
+            with self._mirroring:
+                state = State.read(conn)
+                if state.embedder not in (None, query.embedder):
+                    raise EmbedderMismatch
+                if self._mirror is None or self._mirror.state != state:
+                    self._mirror = Mirror(conn, state, self._mirror)
+                mirror = self._mirror
+            keys, statistics = mirror.find(conn, scope, query)
+
+            packed = defaultdict(list)
+            for key, vector in conn.execute(
+                f"SELECT passage, vector FROM windows WHERE passage IN {_GIVEN} AND embedder = ?"
+                " ORDER BY passage, position",
+                (json.dumps(keys), query.embedder),
+            ):
+                packed[key].append(vector)
+            rows = conn.execute(
+                f"SELECT passages.key, content, terms, {_INFO} FROM passages"
+                f" JOIN documents ON documents.key = document WHERE passages.key IN {_GIVEN}",
+                (json.dumps(keys),),
+            ).fetchall()
+        found = [
+            Candidate(_info(info), Passage.from_json(content), terms.split(), unpack(packed[key]))
+            for key, content, terms, *info in rows
+        ]
+        return found, statistics
+
+    def lookup(self, collection: str, ids: Collection[str]) -> dict[str, DocumentInfo]:
+        rows = self._read(
+            f"SELECT {_INFO} FROM documents WHERE collection = ? AND id IN {_GIVEN}",
+            collection,
+            json.dumps(list(ids)),
+        )
+        return {row[0]: _info(row) for row in rows}
+
+    def listing(
+        self, collection: str, source: str | None, after: str | None, limit: int | None
+    ) -> list[DocumentInfo]:
+        rows = self._read(
+            f"SELECT {_INFO} FROM documents WHERE collection = ? AND id > ?"
+            " AND source = coalesce(?, source) ORDER BY id LIMIT coalesce(?, -1)",
+            collection,
+            after or "",
+            source,
+            limit,
+        )
+        return [_info(row) for row in rows]
+
+    def counts(self) -> dict[tuple[str, str], int]:
+        rows = self._read("SELECT collection, source, count(*) FROM documents GROUP BY 1, 2")
+        return {(collection, source): count for collection, source, count in rows}
+
+    def vectors(self, keys: Collection[str]) -> dict[str, Floats]:
+        rows = self._read(
+            "SELECT value, (SELECT vector FROM windows WHERE windows.key = value) FROM json_each(?)",
+            json.dumps(list(keys)),
+        )
+        return {key: unpack([vector])[0] for key, vector in rows if vector}
+
+    def put(self, embedder: str, documents: Mapping[DocumentInfo, Sequence[Entry]]) -> None:
+        with self._change() as conn:
+            if State.read(conn).embedder != embedder:
+                raise EmbedderMismatch
+            for info, entries in documents.items():
+                _delete(conn, info.collection, [info.id])
+                document = conn.execute(
+                    f"INSERT INTO documents ({_INFO}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    _row(info),
+                ).lastrowid
+                for entry in entries:
+                    (passage,) = conn.execute(
+                        "INSERT INTO passages (document, length, terms, content)"
+                        " VALUES (?, ?, ?, ?) RETURNING key",
+                        (
+                            document,
+                            len(entry.terms),
+                            " ".join(entry.terms),
+                            entry.passage.to_json(),
+                        ),
+                    ).fetchone()
+                    _add_windows(conn, embedder, passage, entry.windows)
+
+    def restrict(self, collection: str, audiences: Mapping[str, Audience]) -> None:
+        with self._change() as conn:
+            conn.executemany(
+                "UPDATE documents SET audience = ? WHERE collection = ? AND id = ?",
+                [(json.dumps(new.lists), collection, id_) for id_, new in audiences.items()],
+            )
+
+    def delete(self, collection: str, ids: Collection[str]) -> None:
+        with self._change() as conn:
+            _delete(conn, collection, ids)
+
+    def embedder(self) -> str | None:
+        with self._connections.transaction() as conn:
+            return State.read(conn).embedder
+
+    def unembedded(self, embedder: str, after: int, limit: int) -> list[tuple[int, str, Passage]]:
+        rows = self._read(
+            "SELECT passages.key, title, content FROM passages"
+            " JOIN documents ON documents.key = document"
+            f" WHERE passages.key > ? AND {_UNEMBEDDED} ORDER BY passages.key LIMIT ?",
+            after,
+            embedder,
+            limit,
+        )
+        return [(key, title, Passage.from_json(content)) for key, title, content in rows]
+
+    def stage(self, embedder: str, windows: Mapping[int, Windows]) -> None:
+        with self._connections.transaction(write=True) as conn:
+            for (passage,) in conn.execute(
+                f"SELECT key FROM passages WHERE key IN {_GIVEN} AND {_UNEMBEDDED}",
+                (json.dumps(list(windows)), embedder),
+            ).fetchall():
+                _add_windows(conn, embedder, passage, windows[passage])
+
+    def activate(self, embedder: str, dimension: int) -> bool:
+        with self._change() as conn:
+            if conn.execute(f"SELECT 1 FROM passages WHERE {_UNEMBEDDED}", (embedder,)).fetchone():
+                return False
+            conn.execute("DELETE FROM windows WHERE embedder != ?", (embedder,))
+            conn.execute(
+                "UPDATE state SET embedder = ?, dimension = ?, epoch = hex(randomblob(8))",
+                (embedder, dimension),
+            )
+            return True
+
+    def close(self) -> None:
+        self._connections.close()
+        self._mirror = None
+
+    def _read(self, sql: str, *parameters: object) -> list[Any]:
+        with self._connections.transaction() as conn:
+            return conn.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def _change(self) -> Iterator[sqlite3.Connection]:
+        with self._connections.transaction(write=True) as conn:
+            before = conn.total_changes
+            yield conn
+            if conn.total_changes != before:
+                conn.execute("UPDATE state SET generation = generation + 1")
+
+
+def _delete(conn: sqlite3.Connection, collection: str, ids: Collection[str]) -> None:
+    conn.execute(
+        f"DELETE FROM documents WHERE collection = ? AND id IN {_GIVEN}",
+        (collection, json.dumps(list(ids))),
+    )
+
+
+def _add_windows(conn: sqlite3.Connection, embedder: str, passage: int, windows: Windows) -> None:
+    conn.executemany(
+        "INSERT INTO windows VALUES (?, ?, ?, ?, ?)",
+        [
+            (passage, embedder, position, key, pack(windows.vectors[position]))
+            for position, key in enumerate(windows.keys)
+        ],
+    )
+
+
+def _row(info: DocumentInfo) -> tuple[str, ...]:
+    place = (info.collection, info.source, info.path, info.title, info.url)
+    return (info.id, info.version, *place, json.dumps(info.audience.lists), info.fingerprint)
+
+
+def _info(row: Sequence[Any]) -> DocumentInfo:
+    id_, version, collection, source, path, title, url, audience, fingerprint = row
+    return DocumentInfo(
+        id_, version, collection, source, path, title, url, audience_from(audience), fingerprint
+    )
