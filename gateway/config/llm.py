@@ -1,14 +1,80 @@
 """The `[llm]` section."""
 
-from gateway.config.base import Section
+import os
+from typing import Any, Literal, Self, get_args
+
+from pydantic import Field, HttpUrl, JsonValue, ValidationError, field_validator, model_validator
+
+from gateway.config.base import SecretName, Section
+
+Provider = Literal["ollama", "openai-compatible", "anthropic"]
+
+_DEFAULT_URLS = {"ollama": "http://127.0.0.1:11434", "anthropic": "https://api.anthropic.com"}
 
 
 class LlmSettings(Section):
     """The language model. `AGIL_LLM_PROVIDER`, `AGIL_LLM_URL` and `AGIL_LLM_MODEL` win over it."""
 
-    provider: str = "ollama"
+    provider: Provider = "ollama"
     """`ollama`, `openai-compatible` or `anthropic`."""
     url: str | None = None
-    """The server's address."""
+    """The server. Ollama defaults to `http://127.0.0.1:11434` and Anthropic to its public API."""
     model: str | None = None
     """With no model named, none is called."""
+    key_env: SecretName = "AGIL_LLM_KEY"
+    """The variable with the API key, if the server wants one."""
+    timeout: float = Field(default=30, ge=0.1, le=180)
+    """Seconds for one attempt. A route's budget ends it sooner."""
+    retries: int = Field(default=1, ge=0, le=5)
+    """Further attempts after a passing failure, if the budget leaves time."""
+    max_tokens: int = Field(default=1024, ge=1, le=32_000)
+    """The most that any call may write."""
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    """Replaces the temperature that each task asks for."""
+    context_tokens: int = Field(default=8192, ge=512)
+    """Room for a prompt and its reply. Ollama gets it as `num_ctx` on every call."""
+    concurrency: int = Field(default=1, ge=1, le=256)
+    """Calls at once, over all workers. Raise it for a GPU server or a hosted API."""
+    structured_output: Literal["schema", "json", "prompt"] = "schema"
+    """How JSON is asked for: by schema, by JSON mode, or in words for a server with neither."""
+    load_timeout: float = Field(default=300, gt=0)
+    """Seconds that Ollama may take to load the model, which it does outside any request."""
+    extra_body: dict[str, JsonValue] = {}
+    """Merged into every call, such as `{ chat_template_kwargs = { enable_thinking = false } }`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _environment_wins(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        given = {
+            key: value
+            for key in ("provider", "url", "model")
+            if (value := os.environ.get(f"AGIL_LLM_{key.upper()}", "").strip())
+        }
+        # AGIL reads the same variable, and takes any other name as an OpenAI-compatible server.
+        if provider := given.get("provider", "").lower():
+            given["provider"] = provider if provider in get_args(Provider) else "openai-compatible"
+        return table | given
+
+    @field_validator("url")
+    @classmethod
+    def _address(cls, url: str) -> str:
+        try:
+            parsed = HttpUrl(url)
+        except ValidationError:
+            raise ValueError("give a full address, such as http://127.0.0.1:11434") from None
+        if parsed.username or parsed.password:
+            raise ValueError("put the key in AGIL_LLM_KEY, not in the address")
+        return url
+
+    @model_validator(mode="after")
+    def _has_a_server(self) -> Self:
+        if self.model and not self.base_url:
+            raise ValueError("an openai-compatible provider needs url, or AGIL_LLM_URL")
+        return self
+
+    @property
+    def base_url(self) -> str:
+        """`url`, or the provider's usual address."""
+        return self.url or _DEFAULT_URLS.get(self.provider, "")
