@@ -1,0 +1,174 @@
+"""The particulars of a sentence that a retelling must not change, in Russian and English."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from rag_index.text import lemmas, normalize, terms, words
+from rag_index.text.forms import WORD, morphology
+
+# Each entry is one meaning, named by its first word.
+_UNITS = """
+    second секунда, minute минута мин, hour час, day день сутки, week неделя, month месяц,
+    quarter квартал, year год лет, percent процент, rouble ruble rub рубль руб,
+    dollar usd доллар, euro eur евро, kb кб, mb мб, gb гб, tb тб
+"""
+_CALENDAR = """
+    january январь, february февраль, march март, april апрель, june июнь, july июль,
+    august август, september сентябрь, october октябрь, november ноябрь, december декабрь,
+    monday понедельник, tuesday вторник, wednesday среда, thursday четверг, friday пятница,
+    saturday суббота, sunday воскресенье, weekday будни будний, weekend выходной
+"""
+_OPPOSITES = (
+    ("before prior earlier ранее раньше перед", "after later после позже позднее"),
+    ("minimum least минимум минимальный", "maximum максимум максимальный"),
+    ("more over above longer более больше свыше", "less fewer under shorter менее меньше короче"),
+    ("working business рабочий", "calendar календарный"),
+    ("paid оплачиваемый платный", "unpaid неоплачиваемый бесплатный"),
+    ("must required mandatory обязан должен обязательный", "optional необязательный"),
+    ("open открыт", "closed закрыт"),
+)
+_NUMERALS = dict(
+    zip(
+        """
+        two два, three три, four четыре, five пять, six шесть, seven семь, eight восемь,
+        nine девять, ten десять, eleven одиннадцать, twelve двенадцать, thirteen тринадцать,
+        fourteen четырнадцать, fifteen пятнадцать, sixteen шестнадцать, seventeen семнадцать,
+        eighteen восемнадцать, nineteen девятнадцать, twenty двадцать, thirty тридцать,
+        forty сорок, fifty пятьдесят, sixty шестьдесят, seventy семьдесят, eighty восемьдесят,
+        ninety девяносто, hundred сто, thousand тысяча тыс, million миллион млн, one один
+        """.split(","),  # noqa: SIM905
+        (*range(2, 20), *range(20, 101, 10), 1000, 10**6, 1),
+        strict=True,
+    )
+)
+_SIGNS = {"%": "percent", "₽": "rouble", "$": "dollar", "€": "euro"}
+
+_ADDRESS = re.compile(r"(?:https?://|\b[\w.+-]{1,64}@)\S+|\b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b\S*")
+_TOKEN = re.compile(r"\d{1,3}(?:[ ,]\d{3})+\b|\d+(?:[.,:]\d+)*|[^\W\d_]+|[%₽$€]")
+_GROUPED = re.compile(r"\d{1,3}(?:[ ,]\d{3})+")
+_MAY = re.compile(r"(?<=\w )May\b|\bма[йяе]\b")
+_NEGATION = re.compile(
+    r"\b(?:no|not|never|cannot|nobody|nothing|none|neither|nor|without|prohibited|forbidden"
+    r"|не|нет|ни|нельзя|никогда|без|невозможно|запрещ\w+)\b|n['’]t\b"
+)
+_NAME_TAGS = {"Name", "Surn", "Patr", "Geox", "Orgn"}
+_UNIT_REACH = 3  # As in "28 full calendar days".
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    value: str
+    unit: str | None
+    about: frozenset[str]
+    """The terms between the previous number and this one, which say what it counts."""
+
+
+def addresses(text: str) -> set[str]:
+    """URLs, host names and e-mail addresses."""
+    return {found.rstrip(".,;:!?)»\"'/").casefold() for found in _ADDRESS.findall(text)}
+
+
+def quantities(text: str) -> list[Quantity]:
+    """The numbers of `text` in order, whether in digits or in words."""
+    tokens = _TOKEN.findall(normalize(_ADDRESS.sub(" ", text)))
+    found: list[Quantity] = []
+    start = 0
+    for at, token in enumerate(tokens):
+        if (value := _number(token)) is None:
+            continue
+        if found and at == start and _ends_a_numeral(tokens[at - 1], token):
+            tens = found.pop()
+            value, about = str(int(tens.value) + int(value)), tens.about
+        else:
+            about = frozenset(terms(" ".join(tokens[start:at])))
+        unit = next(_units_around(tokens, at), None)
+        if unit or token.isdigit() or value != "1":  # "One of them" counts nothing.
+            found.append(Quantity(value, unit, about))
+            start = at + 1
+    return found
+
+
+def units(text: str) -> set[str]:
+    return {unit for token in _TOKEN.findall(normalize(text)) if (unit := _unit(token))}
+
+
+def dates(text: str) -> set[str]:
+    """Months and days of the week."""
+    named = {day for word in words(text) if (day := _meaning(word, _CALENDAR))}
+    return named | {"may"} if _MAY.search(text) else named
+
+
+def leanings(text: str) -> set[tuple[int, bool]]:
+    """Which side of each pair of opposites, such as before and after, the text takes."""
+    found = words(text)
+    return {
+        (pair, bool(side))
+        for pair, sides in enumerate(_OPPOSITES)
+        for side, spellings in enumerate(sides)
+        if any(_meaning(word, spellings) for word in found)
+    }
+
+
+def is_negated(text: str) -> bool:
+    return _NEGATION.search(normalize(text)) is not None
+
+
+def names(text: str) -> list[str]:
+    """Capitalised words, but for dates, addresses, and a first word that is an ordinary one."""
+    return [
+        word
+        for at, word in enumerate(WORD.findall(_ADDRESS.sub("", text)))
+        if word[0].isupper() and terms(word) and not dates(word) and (at or _may_be_a_name(word))
+    ]
+
+
+def _may_be_a_name(word: str) -> bool:
+    """English has no dictionary here to tell "Boris" from "Visitors", so both must be sourced."""
+    return word.isascii() or not _NAME_TAGS.isdisjoint(morphology().parse(word)[0].tag.grammemes)
+
+
+def _number(token: str) -> str | None:
+    if _GROUPED.fullmatch(token):
+        return re.sub("[ ,]", "", token)
+    if token[0].isdigit():
+        return token.replace(",", ".").removesuffix(":00").lstrip("0") or "0"
+    spelt = (str(value) for spellings, value in _NUMERALS.items() if _meaning(token, spellings))
+    return next(spelt, None)
+
+
+def _ends_a_numeral(previous: str, token: str) -> bool:
+    """As "eight" does in "twenty eight"."""
+    if not (previous.isalpha() and token.isalpha()):
+        return False
+    return int(_number(previous) or 0) in range(20, 91, 10) and int(_number(token) or 0) < 10
+
+
+def _units_around(tokens: list[str], at: int) -> Iterator[str]:
+    if at and tokens[at - 1] in "$€":
+        yield _SIGNS[tokens[at - 1]]
+    for token in tokens[at + 1 : at + 1 + _UNIT_REACH]:
+        if token[0].isdigit() or (not terms(token) and token.isalpha()):
+            return
+        if unit := _unit(token):
+            yield unit
+
+
+def _unit(token: str) -> str | None:
+    return _SIGNS.get(token) or _meaning(token, _UNITS)
+
+
+def _meaning(word: str, entries: str) -> str | None:
+    known = _lexicon(entries)
+    return next((known[lemma] for lemma in sorted(lemmas(word)) if lemma in known), None)
+
+
+@cache
+def _lexicon(entries: str) -> dict[str, str]:
+    return {
+        lemma: entry.split()[0]
+        for entry in entries.split(",")
+        for word in words(entry)
+        for lemma in lemmas(word)
+    }

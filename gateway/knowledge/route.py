@@ -1,0 +1,83 @@
+"""The knowledge route: AGIL's request to a question, and a verdict to AGIL's reply."""
+
+from gateway.config import Settings
+from gateway.contract import (
+    Citation,
+    KnowledgeContext,
+    KnowledgeRequest,
+    KnowledgeResponse,
+    Route,
+    clamp,
+)
+from gateway.drafts import Asker, Engine, Outcome, Question, Reply, Settle, Verdict
+from gateway.knowledge.answers import Knowledge
+from gateway.knowledge.texts import status_title, wording
+from gateway.people import People
+from gateway.runtime import Clock, Deadline
+from rag_index.text import language
+
+_WIDGET_CHARS = 8000  # The widget cuts here, whatever `maxAnswerChars` says.
+
+
+class KnowledgeRoute:
+    def __init__(
+        self, settings: Settings, knowledge: Knowledge, people: People, clock: Clock
+    ) -> None:
+        self._settings = settings
+        self._knowledge = knowledge
+        self._people = people
+        self._clock = clock
+
+    async def prepare(self, request: KnowledgeRequest, deadline: Deadline) -> Settle:
+        user_id = request.user_id or request.participant_id
+        asker = self._people.identify(request.tenant_id, user_id, request.participant_name or "")
+        question = self._question(request, asker)
+        decide = await self._knowledge.answer(question, deadline)
+        return lambda conn: _reply(request, question, decide(conn))
+
+    async def fallback(self, request: KnowledgeRequest) -> Reply:
+        return _reply(request, self._question(request, Asker()), Verdict(Outcome.UNAVAILABLE))
+
+    def _question(self, request: KnowledgeRequest, asker: Asker) -> Question:
+        context = request.context or KnowledgeContext()
+        usual = self._settings.tenants[request.tenant_id].language
+        return Question(
+            tenant=request.tenant_id,
+            route=Route.KNOWLEDGE,
+            request_id=request.request_id,
+            asker=asker,
+            text=request.question,
+            language=request.locale or language(request.question, usual),
+            arrived_at=self._clock(),
+            room_id=request.room_id,
+            room_name=context.room_name or "",
+            transcript_tail=context.transcript_tail or "",
+            system_prompt=context.system_prompt or "",
+            max_chars=min(request.max_answer_chars, _WIDGET_CHARS),
+        )
+
+
+def _reply(request: KnowledgeRequest, question: Question, verdict: Verdict) -> Reply:
+    text, answer = wording(verdict, question), verdict.answer
+    citations = [
+        Citation(title=source.title, url=source.url, snippet=source.snippet or None)
+        for source in (answer.citations if answer and request.wants_citations else ())
+    ]
+    if verdict.status_url and request.wants_citations:
+        citations.append(Citation(title=status_title(verdict, question), url=verdict.status_url))
+    elif verdict.status_url:
+        # AGIL would drop the citation, and cuts the text from its end: the link must survive.
+        words = clamp(text, question.max_chars - len(verdict.status_url) - 1)
+        text = f"{words} {verdict.status_url}"
+    # Only an answer names its writer: a held reply tells nothing of the draft.
+    engine = answer.engine if answer else Engine.local(verdict.outcome)
+    body = KnowledgeResponse(
+        request_id=request.request_id,
+        answer=clamp(text, question.max_chars),
+        citations=citations,
+        confidence=round(answer.confidence, 3) if answer else None,
+        refused=verdict.outcome is Outcome.UNAVAILABLE,
+        provider=engine.provider,
+        model=engine.model,
+    )
+    return Reply(body, verdict.outcome, verdict.approval_id, verdict.reasons)
