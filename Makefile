@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV ?= .venv
+# An index of CPU-only torch wheels, which spares Linux machines several gigabytes of CUDA.
+TORCH_INDEX ?=
+
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: demo test lint install install-light bundle clean
+
+demo: install
+	$(BIN)/agil-gateway demo $(ARGS)
+
+test: install
+	$(BIN)/python -c "from rag_index.encoders import prepare; prepare(progress=print)"
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
+
+lint: install
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(VENV)/.full
+
+# Without torch and sentence-transformers: enough to check, to send, and to serve prepared encoders.
+install-light: $(VENV)/.light
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.full: pyproject.toml constraints.txt | $(BIN)/python
+	$(if $(TORCH_INDEX),$(PIP) --index-url $(TORCH_INDEX) torch)
+	$(PIP) --editable ".[dev]"
+	touch $@
+
+$(VENV)/.light: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python scripts/light_requirements.py > $(VENV)/light.txt
+	$(PIP) --requirement $(VENV)/light.txt
+	$(PIP) --no-deps --editable .
+	touch $@
+
+clean:
+	rm -rf $(VENV) build dist .mypy_cache .pytest_cache .ruff_cache .import_linter_cache

@@ -1,0 +1,34 @@
+"""`agil-gateway serve`."""
+
+from pathlib import Path
+
+import click
+
+from gateway.cli.options import config_option
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@config_option
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=8080, show_default=True, type=click.IntRange(1, 65535))
+@click.option("--workers", default=1, show_default=True, type=click.IntRange(1), help="Processes.")
+@click.option("--tls-cert", type=_FILE, help="Serve HTTPS with this certificate chain (PEM).")
+@click.option("--tls-key", type=_FILE, help="Its private key, unless it is in the same file.")
+@click.option("--log-format", type=click.Choice(["json", "text"]), default="json", show_default=True)
+def command(
+    config: Path,
+    host: str,
+    port: int,
+    workers: int,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    log_format: str,
+) -> None:
+    """Serve AGIL's three endpoints, the REST API and the review console."""
+    from gateway.web.server import Listener, serve
+
+    if tls_key and not tls_cert:
+        raise click.UsageError("--tls-key needs --tls-cert")
+    serve(config, Listener(host, port, tls_cert, tls_key), workers, log_format)
