@@ -1,0 +1,52 @@
+"""CSV, with whichever separator the spreadsheet that saved it prefers."""
+
+import csv
+import io
+from collections import Counter
+from itertools import islice
+
+from rag_index.formats.content import MAX_TEXT_CHARS, Content, Outline, Unreadable
+from rag_index.formats.decoding import decode
+from rag_index.formats.tables import add_table, grid_of
+
+_SEPARATORS = "\t;,|"
+
+csv.field_size_limit(MAX_TEXT_CHARS)
+
+
+def read(data: bytes) -> Content:
+    outline = Outline()
+    add_table(outline, grid_of(rows(data)), headed=True)
+    return outline.content()
+
+
+def rows(data: bytes) -> list[list[str]]:
+    text = decode(data)
+    first, _, rest = text.partition("\n")
+    if len(first) == 5 and first.lower().startswith("sep="):  # Excel's hint.
+        text, separator = "\n" + rest, first[4]
+    else:
+        separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:65536], candidate))
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        found = list(reader)
+    except csv.Error as error:
+        raise Unreadable(f"line {reader.line_num}: {error}") from error
+    if found and found[-1] and found[-1][-1].count("\n") > 1 and text.count('"') % 2:
+        raise Unreadable(f"row {len(found)} opens a quote that is never closed")
+    return found
+
+
+def _fit(sample: str, separator: str) -> tuple[int, int]:
+    """How well a separator cuts the rows into columns, and how many columns it finds.
+
+    `csv.Sniffer` is misled by title rows and decimal commas.
+    """
+    reader = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
+    sampled = list(islice(reader, 200))
+    widths = Counter(len(row) for row in sampled if len(row) > 1)
+    if not widths:
+        return 0, 0
+    [(usual, count)] = widths.most_common(1)
+    cut_quotes = sum(any(cell.count('"') % 2 for cell in row) for row in sampled)
+    return count + widths.total() - cut_quotes, usual
