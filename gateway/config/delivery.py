@@ -1,7 +1,117 @@
 """The `[tenants.NAME.delivery]` section."""
 
-from gateway.config.base import Section
+import re
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, HttpUrl, field_validator, model_validator
+
+from gateway.config.base import SecretName, Section
+
+_MAILBOX = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63}){0,10}")
+
+
+def is_mailbox(text: str) -> bool:
+    """One bare address: no display name, second recipient or line break can ride along."""
+    return _MAILBOX.fullmatch(text) is not None
+
+
+def _mailbox(text: str) -> str:
+    if not is_mailbox(text):
+        raise ValueError("give one bare address, such as reviewers@corp.example")
+    return text
+
+
+Mailbox = Annotated[str, AfterValidator(_mailbox)]
+Name = Annotated[str, Field(pattern=r"^[\w.-]{1,64}$")]
+EventPattern = Annotated[str, Field(pattern=r"^(approval|meeting)\.(\*|[a-z_]+)$")]
+
+
+class WebhookSettings(Section):
+    """A receiver of events, signed as Standard Webhooks."""
+
+    name: Name = "webhook"
+    """Names the receiver in logs and reports. Waiting events follow the name, not the URL."""
+    url: HttpUrl
+    """Where events are posted. Redirects are not followed."""
+    secrets: list[SecretName] = Field(min_length=1)
+    """Variables with `whsec_` signing secrets. Each one signs, so that one can be rotated."""
+    events: list[EventPattern] = Field(["approval.*"], min_length=1)
+    """Event types, or a family such as `meeting.*`. Meeting events hold what people said."""
+
+    @field_validator("url")
+    @classmethod
+    def _no_password(cls, url: HttpUrl) -> HttpUrl:
+        if url.password:
+            raise ValueError("leave the password out: the receiver checks the signature instead")
+        return url
+
+
+class ChatSettings(Section):
+    """A Slack or Mattermost channel that hears of items to review."""
+
+    kind: Literal["slack", "mattermost"]
+    """Decides how text is escaped."""
+    name: Name | None = None
+    """Tells two channels of one kind apart. The default is the kind."""
+    url_secret: SecretName
+    """The variable with the incoming webhook's URL, which is a secret."""
+    namespaces: list[str] = []
+    """Only items of these namespaces. By default, all of the tenant's."""
+
+    @property
+    def key(self) -> str:
+        return self.name or self.kind
+
+
+class EmailSettings(Section):
+    """The mail server for notices to reviewers and askers."""
+
+    host: str = Field(min_length=1)
+    """The SMTP server."""
+    security: Literal["starttls", "tls", "none"] = "starttls"
+    """`starttls` refuses a server that does not offer it."""
+    port: int | None = Field(None, ge=1, le=65535)
+    """By default 587 for `starttls`, 465 for `tls` and 25 for `none`."""
+    username: str | None = None
+    """The account, if the server wants one."""
+    password_secret: SecretName | None = None
+    """The variable with the account's password."""
+    sender: Mailbox
+    """The `From` address."""
+    reviewers: list[Mailbox] = []
+    """Addresses that hear of every item, besides the reviewers who may decide it."""
+
+    @model_validator(mode="after")
+    def _login_is_whole_and_private(self) -> Self:
+        if bool(self.username) != bool(self.password_secret):
+            raise ValueError("username and password_secret go together")
+        if self.username and self.security == "none":
+            raise ValueError('a password needs security = "starttls" or "tls"')
+        return self
+
+
+EMAIL = "email"
+"""The name of the mail server among a tenant's destinations."""
 
 
 class DeliverySettings(Section):
     """Where a tenant's events and notices go."""
+
+    webhooks: list[WebhookSettings] = []
+    chats: list[ChatSettings] = []
+    email: EmailSettings | None = None
+    timeout: float = Field(15, gt=0, le=120)
+    """Seconds that one attempt may take."""
+    retry_days: float = Field(7, gt=0)
+    """How long a message is retried before it is dropped and counted as failed."""
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        names = [*(hook.name for hook in self.webhooks), *(chat.key for chat in self.chats), EMAIL]
+        for name, count in Counter(names).items():
+            if count > 1:
+                raise ValueError(
+                    f"{count} destinations are called {name!r}: give each its own name"
+                )
+        return self

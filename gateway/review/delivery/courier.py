@@ -1,0 +1,150 @@
+"""The way out: a courier for each destination, so that a dead receiver delays only its own."""
+
+import asyncio
+import logging
+import random
+import uuid
+from functools import partial
+
+from sqlalchemy import Connection
+
+from gateway.config import Settings
+from gateway.config.delivery import EMAIL
+from gateway.review.delivery import queue, webhooks
+from gateway.review.delivery.channel import Channel, NotDelivered, Send
+from gateway.review.delivery.mail import MailChannel
+from gateway.review.delivery.queue import Message
+from gateway.runtime import Clock, Job
+from gateway.storage import Database, leases
+from rag_index.documents import digest
+
+log = logging.getLogger(__name__)
+
+_POLL = 1
+_SWEEP = 600
+_LEASE = 6
+"""Renewed while a message is in flight, so a killed worker is replaced within seconds."""
+_LONGEST_BACKOFF = 600
+
+
+def backoff(attempts: int) -> float:
+    """Seconds until the next try: about 2, 4, 8 and so on, spread so that retries do not bunch."""
+    return min(2.0 ** min(attempts, 20), _LONGEST_BACKOFF) * random.uniform(0.75, 1)
+
+
+class Courier:
+    """Every worker has one for each destination. A lease lets one of them work at a time."""
+
+    def __init__(
+        self, tenant: str, name: str, channel: Channel, db: Database, clock: Clock
+    ) -> None:
+        self.tenant = tenant
+        self.name = name
+        self._channel = channel
+        self._db = db
+        self._clock = clock
+        # With the address in it, a pause that a receiver asked for ends when the URL is changed.
+        self._lease = f"outbox:{digest(tenant, name, channel.address)}"
+
+    async def deliver(self) -> int:
+        """Send what is due, oldest first, until one fails. Returns how many arrived."""
+        if not await self._db.query(self._next_due):
+            return 0
+        holder, arrived = uuid.uuid4().hex, 0
+        # Nothing here waits for the disk: a record that a power cut undoes means one repeat.
+        run = partial(self._db.run, durable=False)
+        async with self._channel.connect() as send:
+            while message := await run(partial(self._claim, holder)):
+                try:
+                    await self._send(send, message, holder)
+                except NotDelivered as failure:
+                    await run(partial(self._record_failure, holder, message, failure))
+                    if not failure.final:
+                        break
+                else:
+                    await run(partial(queue.finish, message=message, now=self._clock()))
+                    arrived += 1
+        return arrived
+
+    def _next_due(self, conn: Connection) -> Message | None:
+        return queue.next_due(conn, self.tenant, self.name, self._clock())
+
+    def _hold(self, holder: str, conn: Connection, seconds: float = _LEASE) -> bool:
+        return leases.acquire(conn, self._lease, holder, self._clock(), seconds)
+
+    def _claim(self, holder: str, conn: Connection) -> Message | None:
+        """One message at a time, so that an erased one does not leave from memory."""
+        if not self._hold(holder, conn):
+            return None
+        if not (message := self._next_due(conn)):
+            leases.release(conn, self._lease, holder)
+        return message
+
+    async def _send(self, send: Send, message: Message, holder: str) -> None:
+        sending = asyncio.ensure_future(send(message))
+        try:
+            while not (await asyncio.wait([sending], timeout=_LEASE / 3))[0]:
+                await self._db.run(partial(self._hold, holder), durable=False)
+        finally:
+            sending.cancel()
+        try:
+            sending.result()
+        except NotDelivered:
+            raise
+        except Exception as error:
+            # A message that a channel cannot handle must back off too, or it blocks the rest.
+            raise NotDelivered(type(error).__name__) from error
+
+    def _record_failure(
+        self, holder: str, message: Message, failure: NotDelivered, conn: Connection
+    ) -> None:
+        now, cause = self._clock(), str(failure)
+        where = {"tenant": self.tenant, "destination": self.name, "message_id": message.id}
+        log.warning("not delivered", extra=where | {"cause": cause, "final": failure.final})
+        if failure.final:
+            queue.finish(conn, message, now, cause)
+            return
+        queue.postpone(
+            conn, message, now + max(failure.pause, backoff(message.attempts + 1)), cause
+        )
+        # No later run has this holder, so the lease keeps every worker away for that long.
+        self._hold(holder, conn, max(failure.pause, _POLL))
+
+
+def couriers(settings: Settings, db: Database, clock: Clock) -> list[Courier]:
+    """Raises `ConfigError` for a secret that is missing or malformed."""
+    return [
+        Courier(tenant, name, channel, db, clock)
+        for tenant in settings.tenants
+        for name, channel in _channels(settings, tenant, clock).items()
+    ]
+
+
+def _channels(settings: Settings, tenant: str, clock: Clock) -> dict[str, Channel]:
+    delivery, outbound = settings.tenants[tenant].delivery, settings.outbound
+
+    def http(url: str, render: webhooks.Render) -> Channel:
+        return webhooks.HttpChannel(url, render, delivery.timeout, outbound.httpx_options())
+
+    channels = {
+        **{
+            hook.name: http(str(hook.url), webhooks.signed(hook, clock))
+            for hook in delivery.webhooks
+        },
+        **{chat.key: http(webhooks.chat_url(chat), webhooks.chat(chat)) for chat in delivery.chats},
+    }
+    if delivery.email:
+        channels[EMAIL] = MailChannel(delivery.email, outbound.tls(), delivery.timeout, clock)
+    return channels
+
+
+def jobs(settings: Settings, db: Database, clock: Clock) -> list[Job]:
+    async def sweep() -> None:
+        if count := await db.run(lambda conn: queue.sweep(conn, clock())):
+            log.error("gave up on undelivered messages", extra={"count": count})
+
+    deliveries = [
+        Job(f"deliver {courier.tenant}/{courier.name}", _POLL, courier.deliver)
+        for courier in couriers(settings, db, clock)
+    ]
+    return [*deliveries, Job("sweep the outbox", _SWEEP, sweep)]
