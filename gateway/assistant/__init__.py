@@ -1,0 +1,6 @@
+"""The in-call assistant: commands for the call, and questions for the company's documents."""
+
+from gateway.assistant.reader import Reader, load_reader
+from gateway.assistant.route import Assistant
+
+__all__ = ["Assistant", "Reader", "load_reader"]

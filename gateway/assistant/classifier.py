@@ -1,0 +1,163 @@
+"""The meaning of one clause, learnt from the examples by kernel ridge regression.
+
+Two clauses are alike when their embeddings are, which covers paraphrase, and when their words
+are, which tells "on" from "off" as embeddings do not. A clause like no example scores near zero
+for every label, so the scores also say when to stand back.
+"""
+
+import hashlib
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from filelock import FileLock
+
+from gateway.assistant.intents import Control, Direction, Intent, Mood
+from gateway.assistant.lexicon import Kind, Word
+from rag_index.encoders import Embedder, Floats
+
+log = logging.getLogger(__name__)
+
+Label = TypeVar("Label", Mood, Control, Direction)
+Features = dict[str, float]
+
+_EMBEDDING_SHARE = 0.3
+_SHARPNESS = 2.0
+_RIDGE = 0.05
+_LABELS = [*Mood, *Control, *Direction]
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """About 1 for a label that fits, about 0 for one that does not."""
+
+    values: dict[str, float]
+
+    def __getitem__(self, label: Mood | Control | Direction) -> float:
+        return self.values[label]
+
+    def best(self, labels: type[Label]) -> tuple[Label, float]:
+        """The likeliest label of a kind, and its lead over the next."""
+        first, second, *_ = sorted(labels, key=self.__getitem__, reverse=True)
+        return first, self[first] - max(self[second], 0)
+
+
+class Classifier:
+    """Learns once for each embedder and set of examples, and keeps the result in `folders`."""
+
+    def __init__(
+        self,
+        examples: Iterable[tuple[Sequence[Word], Intent]],
+        embedder: Embedder,
+        folders: Sequence[Path],
+    ) -> None:
+        self._embedder = embedder
+        distinct = {_spoken(words): (_features(words), intent) for words, intent in examples}
+        self._size = len(distinct)
+        postings = defaultdict(list)
+        for row, (features, _) in enumerate(distinct.values()):
+            for name, weight in features.items():
+                postings[name].append((row, weight))
+        self._postings = {
+            name: (np.array([row for row, _ in rows]), np.array([weight for _, weight in rows]))
+            for name, rows in postings.items()
+        }
+        learnt = self._recall_or_learn(distinct, folders)
+        self._vectors = np.ascontiguousarray(learnt[:, : embedder.dimension])
+        self._weights = np.ascontiguousarray(learnt[:, embedder.dimension :])
+
+    def score(self, clauses: Sequence[Sequence[Word]]) -> list[Scores]:
+        vectors = self._embedder.embed([_spoken(words) for words in clauses], "query")
+        scores = []
+        for words, vector in zip(clauses, vectors, strict=True):
+            # Not `@`: BLAS would wake a pool of threads for a product this small.
+            cosines = np.einsum("ij,j->i", self._vectors, vector)
+            values = np.einsum("i,ij->j", self._likeness(cosines, _features(words)), self._weights)
+            scores.append(Scores(dict(zip(_LABELS, values.tolist(), strict=True))))
+        return scores
+
+    def _likeness(self, cosines: Floats, features: Features) -> Floats:
+        """The kernel between one clause and every example."""
+        overlap = np.zeros(self._size)
+        for name in features.keys() & self._postings.keys():
+            rows, weights = self._postings[name]
+            overlap[rows] += weights * features[name]
+        similarity = _EMBEDDING_SHARE * cosines + (1 - _EMBEDDING_SHARE) * overlap
+        likeness: Floats = np.exp(_SHARPNESS * (similarity - 1)).astype(np.float32)
+        return likeness
+
+    def _learn(self, examples: dict[str, tuple[Features, Intent]]) -> Floats:
+        """A row for each example: its embedding, then its weight for each label."""
+        log.info("learning the assistant's examples, once", extra={"examples": self._size})
+        vectors = self._embedder.embed(list(examples), "query")
+        kernel = vectors @ vectors.T
+        targets = np.zeros((self._size, len(_LABELS)), np.float32)
+        for row, (features, intent) in enumerate(examples.values()):
+            kernel[row] = self._likeness(kernel[row], features)
+            kernel[row, row] += _RIDGE
+            meant = (intent.mood, intent.control, intent.direction)
+            targets[row] = [label in meant for label in _LABELS]
+        return np.hstack([vectors, np.linalg.solve(kernel, targets)], dtype=np.float32)
+
+    def _recall_or_learn(
+        self, examples: dict[str, tuple[Features, Intent]], folders: Sequence[Path]
+    ) -> Floats:
+        inputs = (self._embedder.identity, _EMBEDDING_SHARE, _SHARPNESS, _RIDGE, _LABELS, examples)
+        name = f"assistant-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]}.npy"
+        for folder in folders:
+            if (learnt := _load(folder / name)) is not None:
+                return learnt
+        for folder in folders:
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                with FileLock(folder / "assistant.lock"):
+                    if (learnt := _load(folder / name)) is None:
+                        learnt = self._learn(examples)
+                        np.save(folder / name, learnt)
+                    return learnt
+            except OSError:
+                continue  # Prepared models are often mounted read-only.
+        return self._learn(examples)
+
+
+def _load(file: Path) -> Floats | None:
+    try:
+        learnt: Floats = np.load(file)
+    except (OSError, ValueError, EOFError):  # Absent, or cut short by a crash.
+        return None
+    return learnt
+
+
+def _spoken(words: Sequence[Word]) -> str:
+    return " ".join(word.text for word in words)
+
+
+def _features(words: Sequence[Word]) -> Features:
+    """A sparse unit vector of what the words mean, how they are inflected and how they are set."""
+    features: Features = {}
+    for word in words:
+        if word.is_unknown:
+            features["unknown twice" if "unknown" in features else "unknown"] = 1.5
+            continue
+        features[word.meaning] = 1.5 if word.is_control or word.meaning == "not" else 1
+        if word.is_verb or word.is_control:
+            features[word.kind] = 1
+            features[f"={word.text}"] = 0.4
+        if word.is_verb:  # "mute" asks, "muted" tells; «включи», «включен», «включать».
+            features[f"-{word.text[-2:]}"] = 0.6
+    shape = ["^", *map(_role, words), "$"]
+    features |= {f"{first} {second}": 0.7 for first, second in pairwise(shape)}
+    length = math.hypot(*features.values())
+    return {name: round(weight / length, 4) for name, weight in features.items()}
+
+
+def _role(word: Word) -> str:
+    if word.is_verb:
+        return "particle" if word.meaning in ("on", "off") else "verb"
+    return word.kind if word.kind in (Kind.CONTROL, Kind.UNKNOWN) else word.meaning

@@ -1,0 +1,144 @@
+"""From typed text to words that the assistant knows, through inflection, slang and typos."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from gateway.assistant.examples import read_phrases
+from rag_index.text import language, normalize, stem
+from rag_index.text.forms import morphology
+
+_TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)?\*?|[.!?;,\n&—–]|(?<=\s)-(?=\s)")
+_APOSTROPHES = str.maketrans("’`ʼ", "'''")
+_LATIN_KEYS = "qwertyuiop[]asdfghjkl;'zxcvbnm,."
+_CYRILLIC_KEYS = "йцукенгшщзхъфывапролджэячсмитьбю"
+_OTHER_LAYOUT = str.maketrans(_LATIN_KEYS + _CYRILLIC_KEYS, _CYRILLIC_KEYS + _LATIN_KEYS)
+_MARKS = {"?": "?", "&": "and", ".": ".", "!": ".", ";": ".", "\n": "."}
+_LONGEST_ENTRY = 5
+
+
+class Kind(StrEnum):
+    """The tables of `words.toml`, and what is in none of them."""
+
+    FILLER = "filler"
+    CONTROL = "controls"
+    START = "starts"
+    STOP = "stops"
+    JOINT = "joints"
+    COMMON = "others"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word, a fixed expression or a punctuation mark."""
+
+    text: str
+    """Normalised, with a typo mended."""
+    kind: Kind
+    meaning: str
+    """Its entry in `words.toml`, else its stem."""
+
+    @property
+    def is_control(self) -> bool:
+        return self.kind is Kind.CONTROL
+
+    @property
+    def is_verb(self) -> bool:
+        return self.kind in (Kind.START, Kind.STOP) or self.meaning == "flip"
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.kind is Kind.UNKNOWN
+
+
+class Lexicon:
+    """The entries of `words.toml`, and the other words of the examples."""
+
+    def __init__(self, examples: Iterable[str]) -> None:
+        self._exact: dict[str, tuple[Kind, str]] = {}
+        self._inflected: dict[tuple[str, ...], tuple[Kind, str]] = {}
+        tables = read_phrases("words")
+        tables[Kind.FILLER] = {"filler": tables[Kind.FILLER]}
+        for kind, table in tables.items():
+            for meaning, entries in table.items():
+                for entry in entries.split(","):
+                    self._add([_bare(word) for word in entry.split()], Kind(kind), meaning)
+        self._correctable = list(self._exact)
+        for word in sorted({_bare(token) for text in examples for token in _tokens(text)}):
+            if word.isalpha() and not self._look_up(word):
+                self._add([word], Kind.COMMON, stem(word))
+
+    def read(self, text: str) -> list[Word]:
+        """The words of `text`, without fillers."""
+        tokens = _tokens(text)
+        if not any(len(token) > 2 and self._look_up(_bare(token)) for token in tokens):
+            retyped = _tokens(normalize(text).translate(_OTHER_LAYOUT))
+            if all(self._look_up(_bare(token)) for token in retyped):
+                tokens = retyped
+        tokens = [self._mended(token) for token in tokens]
+        stems = [stem(_bare(token)) for token in tokens]
+        words, at = [], 0
+        while at < len(tokens):
+            size, (kind, meaning) = self._entry(tokens[at], stems[at : at + _LONGEST_ENTRY])
+            if kind is not Kind.FILLER:
+                words.append(Word(" ".join(tokens[at : at + size]).rstrip("*"), kind, meaning))
+            at += size
+        return words
+
+    def _add(self, words: Sequence[str], kind: Kind, meaning: str) -> None:
+        stems = tuple(map(stem, words))
+        if len(words) == 1:
+            self._exact.setdefault(words[0], (kind, meaning))
+            # Short stems collide: "settings" is not a form of "set".
+            if kind in (Kind.FILLER, Kind.JOINT) or len(stems[0]) < 3 + words[0].isascii():
+                return
+        self._inflected.setdefault(stems, (kind, meaning))
+
+    def _look_up(self, word: str) -> tuple[Kind, str] | None:
+        return self._exact.get(word) or self._inflected.get((stem(word),))
+
+    def _entry(self, token: str, stems: Sequence[str]) -> tuple[int, tuple[Kind, str]]:
+        if not token[0].isalnum():
+            return 1, (Kind.JOINT, _MARKS.get(token, ","))
+        for size in range(len(stems), 1, -1):
+            if found := self._inflected.get(tuple(stems[:size])):
+                return size, found
+        return 1, self._look_up(_bare(token)) or (Kind.UNKNOWN, "")
+
+    def _mended(self, token: str) -> str:
+        """The one entry that `token` is a slip of the fingers for, else `token` itself."""
+        if len(token) < 3 or not token.isalpha() or self._look_up(token):
+            return token
+        near = process.extract(
+            token, self._correctable, scorer=OSA.distance, score_cutoff=1 + (len(token) > 8)
+        )
+        slips = {word: _slip(token, word, edits) for word, edits, _ in near}
+        best = [word for word, slip in slips.items() if slip and slip == max(slips.values())]
+        # «включи» and «выключи» are one letter apart: a typo between two meanings stays unknown.
+        if len({self._exact[word] for word in best}) != 1:
+            return token
+        if language(token) == "ru" and morphology().word_is_known(token):
+            return token
+        return best[0]
+
+
+def _slip(typed: str, word: str, edits: float) -> float:
+    """How likely it is that `typed` was meant as `word`: zero for not at all."""
+    if sorted(typed) == sorted(word) or set(typed) == set(word):
+        return 3 / edits  # Letters swapped, or one doubled or not.
+    if typed[0] != word[0] or len(word) < 5 - (len(typed) < len(word)):
+        return 0
+    return (2 if len(typed) < len(word) else 1) / edits
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(normalize(text).translate(_APOSTROPHES))
+
+
+def _bare(token: str) -> str:
+    return token.replace("'", "")
