@@ -31,6 +31,7 @@ from gateway.contract.assistant import (
     ContextCompression,
     Spotlight,
 )
+from gateway.contract.client import AgilClient, Result
 from gateway.contract.codec import ContractError, Violation, encode, parse
 from gateway.contract.fields import Lang, Role, clamp, utf16_length
 from gateway.contract.knowledge import (
@@ -66,6 +67,7 @@ __all__ = [
     "TOOLS",
     "Action",
     "ActionItem",
+    "AgilClient",
     "AnalysisRequest",
     "AnalysisResponse",
     "AnyRequest",
@@ -89,6 +91,7 @@ __all__ = [
     "Notes",
     "Participant",
     "Policy",
+    "Result",
     "Role",
     "Route",
     "Rule",

@@ -48,6 +48,11 @@ def _joined(base: str, endpoint: str) -> str:
     return base + endpoint if _VERSIONED.search(base) else f"{base}/v1{endpoint}"
 
 
+def ollama_root(path: str) -> str:
+    """The path above Ollama's API, however much of the API's own path the operator gave."""
+    return re.sub(r"/(api/chat|api|v\d+)$", "", path.rstrip("/"))
+
+
 class _Said(BaseModel):
     content: str | None = None
 
@@ -63,7 +68,7 @@ class Ollama(Dialect):
         eval_duration: Count = 0
 
     def path(self, base: str) -> str:
-        return re.sub(r"/(api/chat|api|v\d+)$", "", base) + "/api/chat"
+        return f"{ollama_root(base)}/api/chat"
 
     def body(self, call: Call) -> Json:
         # One `num_ctx` for all calls, because another value reloads the model.
