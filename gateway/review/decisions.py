@@ -1,0 +1,205 @@
+"""Deciding items. A decision, its effect on trust, its audit entry and its event commit as one."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import SQLAlchemyError
+
+from gateway.errors import GatewayError, Refusal
+from gateway.review import items, rejections
+from gateway.review.audit import Action, Words
+from gateway.review.context import Context
+from gateway.review.gate import rejection_resets_trust
+from gateway.review.holds import Holds
+from gateway.review.items import ANSWER, Item, Kind, Status, Texts
+from gateway.review.problems import Declined, Problem
+from gateway.review.progress import asker_today
+from gateway.review.reviewers import Reviewer
+from gateway.review.sight import Sight
+from gateway.review.sources import REVIEWER, Answer, Current, written
+from gateway.review.trust import Trust
+from gateway.review.verified import Reuse, VerifiedAnswers
+from gateway.storage.tables.review import approval_texts
+from rag_index.errors import RagError
+
+MAX_BATCH = 50
+
+log = logging.getLogger(__name__)
+
+
+class Choice(StrEnum):
+    APPROVE = "approve"
+    REJECT = "reject"
+    DISMISS = "dismiss"
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    item_id: str
+    choice: Choice
+    edited: str | None = None
+    """Approve this text. If it is the draft's own, that is no edit."""
+    reuse: Reuse | None = None
+    """Make the approved text a verified answer."""
+    verified_id: str | None = None
+    """Approve that verified answer, and confirm this phrasing for it."""
+    comment: str = ""
+    """For other reviewers; the asker never sees it."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Case:
+    """An open item, in the transaction of a reviewer who may decide it."""
+
+    conn: Connection
+    sight: Sight
+    item: Item
+    texts: Texts
+    current: Current
+
+
+class Decisions:
+    def __init__(
+        self, context: Context, holds: Holds, trust: Trust, verified: VerifiedAnswers
+    ) -> None:
+        self._context = context
+        self._holds = holds
+        self._trust = trust
+        self._verified = verified
+
+    def decide(self, reviewer: Reviewer, decision: Decision) -> Item:
+        """The first decision wins; any other is declined."""
+        with self._context.changing(reviewer.tenant) as conn:
+            case = self._open(conn, reviewer, decision.item_id)
+            match decision.choice:
+                case Choice.APPROVE:
+                    return self._approve(case, decision)
+                case Choice.REJECT:
+                    return self._reject(case, decision.comment)
+                case Choice.DISMISS:
+                    return self._close(case, Status.DISMISSED, "", decision.comment)
+
+    def decide_each(
+        self, reviewer: Reviewer, decisions: Sequence[Decision]
+    ) -> list[Item | GatewayError]:
+        """Each on its own: one that fails leaves the others as they are."""
+        if len(decisions) > MAX_BATCH:
+            raise Declined(Problem.INVALID, cause=f"a batch has at most {MAX_BATCH} decisions")
+        results: list[Item | GatewayError] = []
+        for decision in decisions:
+            try:
+                results.append(self.decide(reviewer, decision))
+            except Refusal as refusal:
+                results.append(refusal)
+            except (SQLAlchemyError, RagError):
+                log.exception("a decision in a batch failed")
+                results.append(GatewayError("the database failed; try this decision again"))
+        return results
+
+    def escalate(self, reviewer: Reviewer, item_id: str, to: str, comment: str = "") -> Item:
+        """`to` is a reviewer's name, or the directory id that they are linked to."""
+        with self._context.changing(reviewer.tenant) as conn:
+            case = self._open(conn, reviewer, item_id)
+            able = case.sight.superiors(conn, case.item, case.current)
+            named = [r for r in able if r.name == to] or [r for r in able if r.user_id == to]
+            if len(named) != 1:
+                raise Declined(Problem.BAD_ASSIGNEE)
+            item = items.update(
+                conn,
+                case.item,
+                self._context.clock(),
+                status=Status.ESCALATED,
+                assignee=named[0].name,
+                assignee_role=named[0].role,
+            )
+            words = Words(case.texts.question.text, comment=comment)
+            entry = {"actor": reviewer.name, "words": words, "escalatedToId": item.assignee}
+            self._holds.audit(conn, item, Action.ESCALATED, **entry)
+            self._holds.notices.call_reviewers(conn, item, "escalated")
+            return item
+
+    def _open(self, conn: Connection, reviewer: Reviewer, item_id: str) -> _Case:
+        sight = Sight(self._context, reviewer)
+        item, current = sight.item(conn, item_id)
+        if obstacle := sight.obstacle(conn, item, current):
+            raise obstacle
+        return _Case(conn, sight, item, items.texts_of(conn, [item])[item.seq], current)
+
+    def _approve(self, case: _Case, decision: Decision) -> Item:
+        conn, item, draft = case.conn, case.item, case.texts.draft
+        if (decision.reuse or decision.verified_id) and item.kind is not Kind.ANSWER:
+            raise Declined(Problem.NOT_REUSABLE)
+        original = (
+            Answer(draft.text, draft.engine, item.sources, draft.citations) if draft else None
+        )
+        if verified_id := decision.verified_id:
+            answer = self._suggested(case, decision, verified_id)
+        else:
+            answer = _own_answer(original, decision.edited, case.current)
+            if decision.reuse:
+                author = case.sight.reviewer
+                verified_id = self._verified.add(conn, author, answer, decision.reuse, item.origin)
+        if verified_id:
+            phrasing, top = case.texts.question.text, item.top_document
+            self._verified.confirm(conn, item.tenant, verified_id, phrasing, top, item.origin)
+            items.update(conn, item, self._context.clock(), verified_id=verified_id)
+        conn.execute(
+            approval_texts.update().where(approval_texts.c.approval == item.seq),
+            {"answer": ANSWER.dump_json(answer).decode()},
+        )
+
+        if item.intent:
+            self._trust.remember_asker(conn, case.texts.question, item.intent)
+        details: dict[str, object] = {"verifiedAnswerId": verified_id}
+        if not (draft and original) or answer.text != draft.text or original.is_stale(case.current):
+            return self._close(case, Status.EDITED, answer.text, decision.comment, **details)
+        rejections.forgive(conn, draft)
+        if item.intent and item.trust_generation is not None:
+            trust = self._trust.add_success(conn, item.intent, item.trust_generation)
+            details |= {
+                "successfulCount": trust.successful_count,
+                "isAutonomous": trust.is_autonomous,
+            }
+        return self._close(case, Status.APPROVED, answer.text, decision.comment, **details)
+
+    def _suggested(self, case: _Case, decision: Decision, verified_id: str) -> Answer:
+        if decision.edited is not None:
+            cause = "give editedContent or verifiedAnswerId, not both"
+            raise Declined(Problem.INVALID, cause=cause)
+        reader = asker_today(self._context, case.texts.question).principals
+        if not (verified := self._verified.usable(case.conn, case.sight, verified_id, reader)):
+            raise Declined(Problem.NOT_SERVED)
+        return verified.answer
+
+    def _reject(self, case: _Case, comment: str) -> Item:
+        draft, details = case.texts.draft, {}
+        if draft:
+            rejections.remember(case.conn, draft)
+        if case.item.intent and rejection_resets_trust(case.item.reasons):
+            self._trust.start_over(case.conn, case.item.intent)
+            details = {"successfulCount": 0, "isAutonomous": False}
+        return self._close(case, Status.REJECTED, "", comment, **details)
+
+    def _close(
+        self, case: _Case, status: Status, answer: str, comment: str, **details: object
+    ) -> Item:
+        words = Words(case.texts.question.text, answer, comment)
+        actor = case.sight.reviewer.name
+        return self._holds.close(case.conn, case.item, status, actor=actor, words=words, **details)
+
+
+def _own_answer(original: Answer | None, edited: str | None, current: Current) -> Answer:
+    """The draft as it is, or the reviewer's text in its place."""
+    text = None if edited is None else written(edited)
+    if original is None:
+        if text is None:
+            raise Declined(Problem.NO_DRAFT)
+        return Answer(text, REVIEWER)
+    if text is not None and text != original.text.replace("\r\n", "\n").strip():
+        return original.rewritten(text, current)
+    if original.is_stale(current):
+        raise Declined(Problem.SOURCE_CHANGED)
+    return original

@@ -1,0 +1,122 @@
+"""Reading the audit log: search, export, and the history of one item."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection, Row
+
+from gateway.review import items
+from gateway.review.audit import Action, Words
+from gateway.review.context import Context
+from gateway.review.items import Item
+from gateway.review.paging import MAX_PAGE, Page, Paging
+from gateway.review.reviewers import Permission, Reviewer
+from gateway.review.sight import Sight
+from gateway.storage.tables.review import approvals, audit, audit_texts
+from rag_index.text import normalize
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    seq: int
+    at: float
+    action: Action
+    actor: str | None
+    """`None` is the gateway itself."""
+    item: Item | None
+    namespace: str | None
+    details: dict[str, Any]
+    words: Words | None
+    """`None` if there were none, or they have been erased or have expired."""
+
+
+@dataclass(frozen=True, slots=True)
+class AuditFilter:
+    action: Action | None = None
+    actor: str | None = None
+    item_id: str | None = None
+    namespace: str | None = None
+    since: float | None = None
+    until: float | None = None
+    text: str = ""
+    """Part of a question or an answer, in any letter case."""
+
+
+_ENTRIES = sa.select(
+    audit, audit_texts.c.question, audit_texts.c.answer, audit_texts.c.comment
+).outerjoin(audit_texts)
+
+
+class AuditLog:
+    """An entry about an item is for those who see that item; any other, for those who manage it."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def page(self, reviewer: Reviewer, which: AuditFilter, paging: Paging) -> Page[Entry]:
+        sight = Sight(self._context, reviewer)
+        query = _ENTRIES.where(audit.c.tenant == reviewer.tenant, *_conditions(which))
+        with self._context.db.read() as conn:
+            return paging.read(conn, query, audit.c.seq, lambda rows: self._seen(conn, sight, rows))
+
+    def export(self, reviewer: Reviewer, which: AuditFilter) -> Iterator[list[Entry]]:
+        """Every entry, oldest first. No transaction stays open between two lists."""
+        paging = Paging(limit=MAX_PAGE)
+        while True:
+            page = self.page(reviewer, which, paging)
+            yield page.items
+            if page.next_cursor is None:
+                return
+            paging = replace(paging, cursor=page.next_cursor)
+
+    def of_item(self, conn: Connection, sight: Sight, item: Item) -> list[Entry]:
+        rows = conn.execute(_ENTRIES.where(audit.c.approval == item.seq).order_by(audit.c.seq))
+        return [_entry(sight, row, item) for row in rows]
+
+    def _seen(self, conn: Connection, sight: Sight, rows: Sequence[Row[Any]]) -> list[Entry]:
+        about = approvals.c.seq.in_({row.approval for row in rows if row.approval})
+        seen = {
+            item.seq: item for item in sight.visible(items.find(conn, self._context.clock(), about))
+        }
+        return [
+            _entry(sight, row, seen.get(row.approval))
+            for row in rows
+            if (row.approval in seen if row.approval else _manages(sight.reviewer, row))
+        ]
+
+
+def _manages(reviewer: Reviewer, row: Row[Any]) -> bool:
+    if row.actor == reviewer.name or reviewer.can(Permission.MANAGE_REVIEWERS):
+        return True
+    # An answer that went out may quote several namespaces.
+    namespaces = row.details.get("namespaces") or [row.namespace]
+    return reviewer.can(Permission.MANAGE_NAMESPACES) and all(map(reviewer.covers, namespaces))
+
+
+def _entry(sight: Sight, row: Row[Any], item: Item | None) -> Entry:
+    words = None
+    if row.question is not None:
+        # The asker never sees a reviewer's comment, even when they are a reviewer too.
+        words = Words(row.question, row.answer, "" if item and sight.asked(item) else row.comment)
+    action = Action(row.action)
+    return Entry(row.seq, row.at, action, row.actor, item, row.namespace, row.details, words)
+
+
+def _conditions(which: AuditFilter) -> Iterator[sa.ColumnElement[bool]]:
+    if which.action:
+        yield audit.c.action == which.action
+    if which.actor:
+        yield audit.c.actor == which.actor
+    if which.item_id:
+        item = sa.select(approvals.c.seq).where(approvals.c.id == which.item_id)
+        yield audit.c.approval == item.scalar_subquery()
+    if which.namespace:
+        yield audit.c.namespace == which.namespace
+    if which.since is not None:
+        yield audit.c.at >= which.since
+    if which.until is not None:
+        yield audit.c.at < which.until
+    if text := normalize(which.text).strip():
+        yield audit_texts.c.searchable.contains(text, autoescape=True)

@@ -1,0 +1,150 @@
+"""Putting an item into the queue, and closing it. Both need the tenant's queue lock."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from gateway.drafts import Draft, Question
+from gateway.review import audit, items, keys
+from gateway.review.audit import Action, Words
+from gateway.review.context import Context
+from gateway.review.gate import Reason
+from gateway.review.items import DRAFT, QUESTION, SOURCES, Item, Kind, QueueName, Status
+from gateway.review.keys import Origin
+from gateway.review.notices import Notices
+from gateway.review.sources import sources_of
+from gateway.review.trust import Intent, Trust
+from gateway.storage.tables.review import approval_texts, approvals
+from rag_index.documents import digest
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
+    kind: Kind
+    question: Question
+    draft: Draft | None
+    reasons: tuple[Reason, ...]
+    repeat_key: str
+    """The same for a hold that would only repeat this one."""
+    intent: Intent | None = None
+    top_document: str | None = None
+    meeting: str | None = None
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+_LATEST = (
+    approvals.select()
+    .where(approvals.c.repeat_key == sa.bindparam("key"))
+    .order_by(approvals.c.seq.desc())
+    .limit(1)
+)
+_ADD = approvals.insert().returning(approvals)
+
+
+class Holds:
+    def __init__(self, context: Context, trust: Trust) -> None:
+        self._context = context
+        self._trust = trust
+        self.notices = Notices(context)
+
+    def latest(self, conn: Connection, repeat_key: str) -> Item | None:
+        row = conn.execute(_LATEST, {"key": repeat_key}).first()
+        return Item.of(row, self._context.clock()) if row else None
+
+    def add(self, conn: Connection, hold: Hold, *, notify: bool = True) -> Item | None:
+        """`None` when the asker, the room or the tenant has too many items open."""
+        question, draft, intent = hold.question, hold.draft, hold.intent
+        now, origin, sources = self._context.clock(), Origin.of(question), sources_of(draft)
+        if self._is_full(conn, question.tenant, hold.kind.queue, origin):
+            return None
+        versions = [(source.document_id, source.version) for source in sources]
+        facts = {
+            **origin.columns,
+            "id": keys.random_name(),
+            "tenant": question.tenant,
+            "queue": hold.kind.queue,
+            "kind": hold.kind,
+            "status": Status.PENDING,
+            "is_open": True,
+            "reasons": " ".join(hold.reasons),
+            "confidence": draft.confidence if draft else None,
+            "namespace": sources[0].namespace if sources else None,
+            "intent": intent.name if intent else None,
+            "trust_generation": self._trust.enter(conn, intent).generation if intent else None,
+            "sources": SOURCES.dump_json(sources).decode(),
+            "top_document": hold.top_document,
+            "meeting": hold.meeting,
+            "repeat_key": hold.repeat_key,
+            "draft_key": digest(draft.text, versions[:1]) if draft else None,
+            "created_at": now,
+            "expires_at": now + self._context.rules.expire_after_days * keys.DAY,
+        }
+        item = Item.of(conn.execute(_ADD, facts).one(), now)
+        conn.execute(
+            approval_texts.insert(),
+            {
+                "approval": item.seq,
+                "question": QUESTION.dump_json(question).decode(),
+                "draft": DRAFT.dump_json(draft).decode() if draft else None,
+                "data": hold.data,
+            },
+        )
+        words = Words(question.text, draft.text if draft else "")
+        self.audit(conn, item, Action.HELD, words=words, reasons=item.reasons, route=question.route)
+        self.notices.created(conn, item, question)
+        if notify:
+            self.notices.call_reviewers(conn, item, "new")
+        return item
+
+    def close(
+        self,
+        conn: Connection,
+        item: Item,
+        status: Status,
+        *,
+        actor: str | None = None,
+        words: Words | None = None,
+        **details: object,
+    ) -> Item:
+        """The status, the audit entry and the event, together."""
+        now = self._context.clock()
+        closed_at = min(now, item.expires_at)
+        values = {"status": status, "is_open": False, "closed_at": closed_at, "decided_by": actor}
+        item = items.update(conn, item, now, **values)
+        self.audit(conn, item, Action(status), actor=actor, words=words, **details)
+        self.notices.decided(conn, item)
+        return item
+
+    def audit(self, conn: Connection, item: Item, action: Action, **entry: Any) -> None:
+        audit.record(
+            conn,
+            item.tenant,
+            self._context.clock(),
+            action,
+            approval=item.seq,
+            namespace=item.namespace,
+            origin=item.origin,
+            intent=item.intent.name if item.intent else None,
+            **entry,
+        )
+
+    def _is_full(self, conn: Connection, tenant: str, queue: QueueName, origin: Origin) -> bool:
+        rules, count = self._context.rules, sa.func.count
+        # Askers who give no id at all share one allowance.
+        query = sa.select(
+            count(),
+            count().filter(approvals.c.room == origin.room),
+            count().filter(approvals.c.person == origin.person),
+        ).where(
+            items.still_open(self._context.clock()),
+            approvals.c.tenant == tenant,
+            approvals.c.queue == queue,
+        )
+        in_tenant, in_room, of_asker = conn.execute(query).one()
+        return bool(
+            in_tenant >= rules.max_open_per_tenant
+            or (origin.room and in_room >= rules.max_open_per_room)
+            or (queue is QueueName.ANSWERS and of_asker >= rules.max_open_per_asker)
+        )

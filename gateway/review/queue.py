@@ -1,0 +1,205 @@
+"""The queue as one reviewer sees it: lists of items, and one item with its context."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import sqlalchemy as sa
+from sqlalchemy import Connection, Row
+
+from gateway.drafts import Standing
+from gateway.review import items
+from gateway.review.context import Context
+from gateway.review.gate import Reason
+from gateway.review.history import AuditLog, Entry
+from gateway.review.items import Item, Kind, QueueName, Status, Texts
+from gateway.review.paging import MAX_SCAN, Page, Paging
+from gateway.review.problems import Declined
+from gateway.review.progress import asker_today
+from gateway.review.reviewers import Permission, Reviewer
+from gateway.review.sight import Sight
+from gateway.review.sources import changed
+from gateway.review.trust import IntentTrust, Trust
+from gateway.review.verified import Verified, VerifiedAnswers
+from gateway.storage.tables.review import approvals
+
+_RECENT_SHOWN = 5
+_RECENT_EXAMINED = 50
+
+
+@dataclass(frozen=True, slots=True)
+class QueueFilter:
+    queue: QueueName = QueueName.ANSWERS
+    status: Status | Literal["open"] | None = None
+    """`open` is pending or escalated."""
+    namespace: str | None = None
+    """Of the main source."""
+    reason: Reason | None = None
+    reference: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    item: Item
+    texts: Texts | None
+    """`None` once they are erased, or past retention."""
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    total: int
+    """All open items that match, of which `groups` has the oldest."""
+    groups: list[list[Listed]]
+    """Items with identical drafts together, in the order of their oldest."""
+
+
+@dataclass(frozen=True, slots=True)
+class Detail:
+    item: Item
+    texts: Texts | None
+    changed_sources: tuple[Standing, ...]
+    """If there are any, the draft cannot be approved as it is."""
+    trust: IntentTrust | None
+    recent: list[Listed]
+    """The asker's other held questions that this reviewer may see, newest first."""
+    history: list[Entry]
+    suggestion: Verified | None
+    obstacle: Declined | None
+    """Why this reviewer may not decide it."""
+    superiors: list[Reviewer]
+    """To whom they may escalate it."""
+
+
+class Queue:
+    def __init__(
+        self, context: Context, trust: Trust, verified: VerifiedAnswers, audit: AuditLog
+    ) -> None:
+        self._context = context
+        self._trust = trust
+        self._verified = verified
+        self._audit = audit
+
+    def page(self, reviewer: Reviewer, which: QueueFilter, paging: Paging) -> Page[Listed]:
+        sight, now = Sight(self._context, reviewer), self._context.clock()
+
+        def visible(rows: Sequence[Row[Any]]) -> list[Item]:
+            return sight.visible([Item.of(row, now) for row in rows])
+
+        query = approvals.select().where(*_conditions(reviewer, which, now))
+        # Open items are capped, so a page of them is never cut short.
+        only_open = which.status in ("open", Status.PENDING, Status.ESCALATED)
+        max_scan = MAX_SCAN + only_open * self._context.rules.max_open_per_tenant
+        with self._context.db.read() as conn:
+            page = paging.read(conn, query, approvals.c.seq, visible, max_scan)
+            return Page(_listed(conn, page.items), page.next_cursor)
+
+    def waiting(self, reviewer: Reviewer, which: QueueFilter, max_items: int = 100) -> Waiting:
+        with self._context.db.read() as conn:
+            found = self._open_items(conn, Sight(self._context, reviewer), which)
+            groups: dict[str, list[Item]] = {}
+            for item in found:
+                groups.setdefault(item.draft_key or item.id, []).append(item)
+            shown: dict[str, list[Listed]] = {}
+            oldest = [item for group in groups.values() for item in group][:max_items]
+            for each in _listed(conn, oldest):
+                shown.setdefault(each.item.draft_key or each.item.id, []).append(each)
+        return Waiting(len(found), list(shown.values()))
+
+    def next_to_decide(
+        self, reviewer: Reviewer, which: QueueFilter, after: Item | None = None
+    ) -> Item | None:
+        """The next open item that they may decide, going round to the oldest."""
+        sight, position = Sight(self._context, reviewer), after.seq if after else 0
+        with self._context.db.read() as conn:
+            found = self._open_items(conn, sight, which)
+            for item in sorted(found, key=lambda item: item.seq <= position):
+                current = self._context.current(item.tenant, item.sources)
+                if item.seq != position and not sight.obstacle(conn, item, current):
+                    return item
+        return None
+
+    def detail(self, reviewer: Reviewer, item_id: str) -> Detail:
+        sight = Sight(self._context, reviewer)
+        with self._context.db.read() as conn:
+            item, current = sight.item(conn, item_id)
+            texts, obstacle = items.texts(conn, item), sight.obstacle(conn, item, current)
+            suggestion = None
+            if texts and not obstacle and item.kind is Kind.ANSWER:
+                reader = asker_today(self._context, texts.question).principals
+                suggestion = self._verified.suggest(conn, sight, texts.question.text, reader)
+            return Detail(
+                item=item,
+                texts=texts,
+                changed_sources=tuple(each for each in item.sources if changed(each, current)),
+                trust=self._trust.of(conn, item.intent) if item.intent else None,
+                recent=self._recent(conn, sight, item, texts) if texts else [],
+                history=self._audit.of_item(conn, sight, item),
+                suggestion=suggestion,
+                obstacle=obstacle,
+                superiors=[] if obstacle else sight.superiors(conn, item, current),
+            )
+
+    def unattended(self, admin: Reviewer) -> list[Item]:
+        """Open items that reach no reviewer whose job they are.
+
+        Admins see everything, but count only for items with no source, which are meant for them.
+        """
+        admin.require(Permission.MANAGE_NAMESPACES)
+        now = self._context.clock()
+        with self._context.db.read() as conn:
+            found = items.find(conn, now, items.still_open(now), approvals.c.tenant == admin.tenant)
+            everyone = Sight.of_all(self._context, conn, admin.tenant)
+        current = self._context.current(admin.tenant, (s for item in found for s in item.sources))
+
+        def attended(item: Item) -> bool:
+            meant = (s for s in everyone if not (item.sources and s.reviewer.is_admin))
+            return any(sight.could_decide(item, current) for sight in meant)
+
+        own = Sight(self._context, admin)
+        return [item for item in found if own.sees(item, current) and not attended(item)]
+
+    def _open_items(self, conn: Connection, sight: Sight, which: QueueFilter) -> list[Item]:
+        now = self._context.clock()
+        matching = _conditions(sight.reviewer, which, now)
+        return sight.visible(items.find(conn, now, items.still_open(now), *matching))
+
+    def _recent(self, conn: Connection, sight: Sight, item: Item, texts: Texts) -> list[Listed]:
+        if item.origin.person is None:
+            return []
+        query = approvals.select().where(approvals.c.person == item.origin.person)
+        rows = conn.execute(query.order_by(approvals.c.seq.desc()).limit(_RECENT_EXAMINED))
+        others = [Item.of(row, self._context.clock()) for row in rows if row.seq != item.seq]
+        return [
+            each
+            for each in _listed(conn, sight.visible(others)[:_RECENT_SHOWN])
+            # A stranger who claims an employee's id is not that employee.
+            if each.texts and each.texts.question.asker.id == texts.question.asker.id
+        ]
+
+
+def _listed(conn: Connection, found: Sequence[Item]) -> list[Listed]:
+    texts = items.texts_of(conn, found)
+    return [Listed(item, texts.get(item.seq)) for item in found]
+
+
+def _conditions(
+    reviewer: Reviewer, which: QueueFilter, now: float
+) -> Iterator[sa.ColumnElement[bool]]:
+    meetings = which.queue is QueueName.MEETINGS
+    reviewer.require(Permission.REVIEW_MEETINGS if meetings else Permission.APPROVE)
+    yield approvals.c.tenant == reviewer.tenant
+    yield approvals.c.queue == which.queue
+    if reviewer.namespaces and not meetings:
+        yield approvals.c.namespace.in_(reviewer.namespaces) | approvals.c.namespace.is_(None)
+    if which.status in ("open", Status.PENDING, Status.ESCALATED):
+        yield items.still_open(now)
+    if which.status not in ("open", None):
+        yield approvals.c.status == which.status
+    if which.namespace:
+        yield approvals.c.namespace == which.namespace
+    if which.reason:
+        yield approvals.c.reasons.contains(which.reason, autoescape=True)
+    if which.reference:
+        yield approvals.c.id.startswith(
+            which.reference.replace("-", "").strip().lower(), autoescape=True
+        )
