@@ -1,7 +1,9 @@
 """How AGIL behaves as a caller: how long it waits, what it retries, what it keeps of a reply."""
 
+import ipaddress
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from gateway.contract.assistant import (
     MAX_ASSISTANT_REPLY_BYTES,
@@ -9,6 +11,7 @@ from gateway.contract.assistant import (
     Action,
     AssistantRequest,
     AssistantResponse,
+    Spotlight,
 )
 from gateway.contract.fields import clamp
 from gateway.contract.knowledge import KnowledgeRequest, KnowledgeResponse
@@ -30,6 +33,8 @@ class Habits:
     """Also retries a 429, and a 2xx that is not JSON."""
     follows_redirects: bool = True
     max_reply_bytes: int | None = None
+    browser_timeout: float | None = None
+    """When the person's browser stops waiting, whatever the tenant's timeout is."""
 
 
 HABITS: Mapping[Route, Habits] = {
@@ -45,6 +50,7 @@ HABITS: Mapping[Route, Habits] = {
         on_failure="shows the asker a generic error",
         retry_pause=0.15,
         retries_eagerly=True,
+        browser_timeout=25,
     ),
     Route.ASSISTANT: Habits(
         "inCallAgent",
@@ -52,8 +58,29 @@ HABITS: Mapping[Route, Habits] = {
         on_failure="shows an error, or in hybrid mode answers with its keyword matcher",
         follows_redirects=False,
         max_reply_bytes=MAX_ASSISTANT_REPLY_BYTES,
+        browser_timeout=10,
     ),
 }
+
+
+def url_objection(url: str) -> str | None:
+    """Why AGIL in production would refuse to save this URL. It judges the text, without DNS."""
+    parts = urlsplit(url)
+    host = (parts.hostname or "").rstrip(".")
+    if parts.username or parts.password:
+        return "it holds credentials"
+    if host == "localhost" or host.endswith((".localhost", ".local", ".internal")):
+        return f"{host} is a local name"
+    if _is_private_address(host):
+        return f"{host} is a loopback or private address"
+    return None if parts.scheme == "https" else "it is not HTTPS"
+
+
+def _is_private_address(host: str) -> bool:
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return False
 
 
 def kept_of_knowledge(request: KnowledgeRequest, reply: KnowledgeResponse) -> KnowledgeResponse:
@@ -69,12 +96,11 @@ def kept_of_knowledge(request: KnowledgeRequest, reply: KnowledgeResponse) -> Kn
 def kept_of_assistant(request: AssistantRequest, reply: AssistantResponse) -> AssistantResponse:
     """The reply as AGIL passes it to the browser."""
     actions = [kept for action in reply.actions if (kept := kept_action(action, request.tools))]
-    targets = {spec.spotlight for tool, spec in TOOLS.items() if tool in request.tools}
     return reply.model_copy(
         update={
             "text": clamp(reply.text, SHOWN_TEXT_CHARS),
             "actions": actions[:KEPT_ACTIONS],
-            "spotlight": [spot for spot in reply.spotlight if spot.target in targets],
+            "spotlight": kept_spotlights(reply.spotlight, request.tools),
         }
     )
 
@@ -92,3 +118,8 @@ def kept_action(action: Action, offered: Collection[str]) -> Action | None:
         known = args["mode"] in ("blur", "off")
         return Action(tool=action.tool, args={"mode": args["mode"]}) if known else None
     return Action(tool=action.tool)
+
+
+def kept_spotlights(spotlights: list[Spotlight], offered: Collection[str]) -> list[Spotlight]:
+    targets = {spec.spotlight for tool, spec in TOOLS.items() if tool in offered}
+    return [spot for spot in spotlights if spot.target in targets]
