@@ -92,10 +92,11 @@ class Engine:
     @classmethod
     def local(cls, method: str, fallback: str | None = None) -> "Engine":
         """Our own code. `fallback` says why a configured model did not write the text."""
-        return cls(LOCAL_PROVIDER, f"{method} (fallback: {fallback})" if fallback else method)
+        return cls(LOCAL_PROVIDER, f"{method} ({_FALLBACK}{fallback})" if fallback else method)
 
 
 LOCAL_PROVIDER = "agil-gateway"
+_FALLBACK = "fallback: "
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +153,10 @@ class Reply:
     outcome: Outcome = Outcome.ANSWERED
     approval_id: str | None = None
     reasons: tuple[str, ...] = ()
+
+    @property
+    def is_fallback(self) -> bool:
+        return _FALLBACK in (self.body.model or "")
 
 
 Settle = Callable[[Connection], Reply]

@@ -91,6 +91,7 @@ class Pipeline:
                 "request_id": request.request_id[:128],
                 "outcome": sent.outcome,
                 "approval": sent.approval_id,
+                "fallback": sent.fallback,
                 "ms": round(seconds * 1000, 1),
             },
         )
@@ -136,7 +137,9 @@ class Pipeline:
             return _encoded(reply)
 
         with metrics.stage("commit"):
-            sent = await self._db.run(lambda conn: replays.finish(conn, key, lambda: settled(conn)))
+            sent = await self._db.run(
+                lambda conn: replays.finish(conn, key, lambda: settled(conn), self._clock())
+            )
         metrics.count_hold(reasons)
         return sent
 
@@ -155,7 +158,7 @@ def _check_copy(headers: Mapping[str, str], name: str, signed: str) -> None:
 
 
 def _encoded(reply: Reply) -> Sent:
-    return Sent(contract.encode(reply.body), reply.outcome, reply.approval_id)
+    return Sent(contract.encode(reply.body), reply.outcome, reply.approval_id, reply.is_fallback)
 
 
 def _report(route: Route, error: Exception) -> None:

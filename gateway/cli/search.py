@@ -37,7 +37,11 @@ def command(
     from gateway.people import People
 
     tenant = chosen_tenant(settings, tenant)
-    asker = People(settings, bootstrap.open_database(settings)).reader(tenant, user) if user else Asker()
+    asker = (
+        People(settings, bootstrap.open_database(settings)).reader(tenant, user)
+        if user
+        else Asker()
+    )
     library = Library(settings, bootstrap.open_index(settings))
     if not any(collection == tenant for collection, _ in library.index.counts()):
         raise click.ClickException(f"nothing is indexed for {tenant}: run `agil-gateway index`")
@@ -71,6 +75,8 @@ def _as_text(question: str, result: "SearchResult", ms: float) -> str:
     confidence = f"{result.confidence:.0%}" if result.calibrated else "not calibrated"
     lines = [click.style(question, bold=True) + f"  (confidence {confidence}, {ms:.0f} ms)"]
     for rank, hit in enumerate(result.hits, 1):
-        lines.append(f"{rank}. {' › '.join((hit.document.title, *hit.headings))}  {hit.document.path}")
+        lines.append(
+            f"{rank}. {' › '.join((hit.document.title, *hit.headings))}  {hit.document.path}"
+        )
         lines.append(click.style(f"   {' '.join(hit.text.split())[:_SHOWN_CHARS]}", dim=True))
     return "\n".join(lines) + "\n"

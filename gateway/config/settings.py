@@ -19,6 +19,7 @@ from gateway.config.sources import SourceSettings
 
 HMAC_SECRET = "AGIL_AI_AGENT_HMAC_SECRET"
 DATABASE_URL = "GATEWAY_DATABASE_URL"
+DEFAULT_URL = "http://127.0.0.1:8080"
 
 Budget = Annotated[float, Field(ge=0.5, le=30)]
 
@@ -105,7 +106,7 @@ class Settings(Section):
 
     data_dir: LocalPath = Field(Path("data"), validate_default=True)
     """Holds `state.db`, which is precious, and `index.db`, which can be rebuilt."""
-    public_url: str = "http://127.0.0.1:8080"
+    public_url: str = DEFAULT_URL
     """The address at which AGIL, reviewers and askers reach the gateway."""
     prompts_dir: LocalPath | None = None
     """Prompt templates that replace the built-in ones of the same name."""

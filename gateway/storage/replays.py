@@ -28,12 +28,13 @@ ID_LIFETIME = 30 * 86_400
 class Key:
     tenant: str
     id_hash: str
+    route: str
     digest: str
 
     @classmethod
     def of(cls, tenant: str, request_id: str, route: str, body: bytes) -> Self:
         id_hash = hashlib.sha256(request_id.encode()).hexdigest()[:32]  # Ids are unbounded.
-        return cls(tenant, id_hash, f"{route}:{hashlib.sha256(body).hexdigest()[:32]}")
+        return cls(tenant, id_hash, route, hashlib.sha256(body).hexdigest()[:32])
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,8 @@ class Sent:
     reply: bytes
     outcome: str
     approval_id: str | None = None
+    fallback: bool = False
+    """Whether a configured model failed to write it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,21 +76,23 @@ def begin(conn: Connection, key: Key, now: float) -> Earlier | None:
 def earlier(conn: Connection, key: Key, *, locked: bool = False) -> Earlier:
     query = _READ_LOCKED if locked else _READ
     row = conn.execute(query, {"of": key.tenant, "id": key.id_hash}).one()
-    if row.digest != key.digest:
+    if (row.route, row.digest) != (key.route, key.digest):
         raise Refusal(409, "this requestId was used with another body or route")
     if row.outcome is None:
         return Earlier(row.arrived_at, None)
     if row.reply is None:
         raise Refusal(409, "this requestId was answered, and its reply is no longer kept")
-    return Earlier(row.arrived_at, Sent(row.reply, row.outcome, row.approval_id))
+    return Earlier(row.arrived_at, Sent(row.reply, row.outcome, row.approval_id, row.fallback))
 
 
-def finish(conn: Connection, key: Key, settle: Callable[[], Sent]) -> Sent:
+def finish(conn: Connection, key: Key, settle: Callable[[], Sent], now: float) -> Sent:
     """Run `settle` and keep its reply, unless another attempt got here first."""
-    if sent := earlier(conn, key, locked=True).sent:
-        return sent
+    attempt = earlier(conn, key, locked=True)
+    if attempt.sent:
+        return attempt.sent
     sent = settle()
-    conn.execute(_STORE, {"of": key.tenant, "id": key.id_hash, **asdict(sent)})
+    seconds = now - attempt.arrived_at
+    conn.execute(_STORE, {"of": key.tenant, "id": key.id_hash, "seconds": seconds, **asdict(sent)})
     return sent
 
 

@@ -1,6 +1,6 @@
 """What workers must agree on: which requests were seen, and who holds a shared resource."""
 
-from sqlalchemy import Column, Index, LargeBinary, Table, Text
+from sqlalchemy import Boolean, Column, Double, Index, LargeBinary, Table, Text
 
 from gateway.storage.tables.base import Time, metadata
 
@@ -9,11 +9,14 @@ requests = Table(
     metadata,
     Column("tenant", Text, primary_key=True),
     Column("id_hash", Text, primary_key=True),
+    Column("route", Text, nullable=False),
     Column("digest", Text, nullable=False),
     Column("arrived_at", Time, nullable=False, index=True),
     Column("outcome", Text),
     Column("approval_id", Text),
     Column("reply", LargeBinary),
+    Column("seconds", Double),
+    Column("fallback", Boolean),
 )
 Index(
     "ix_requests_with_reply",
