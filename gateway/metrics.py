@@ -118,7 +118,10 @@ def shared_between_workers() -> Iterator[None]:
 
 def render(state: Iterable[Metric] = ()) -> bytes:
     """The text for a scrape: the instruments of all workers, then gauges read just now."""
-    source = multiprocess.MultiProcessCollector(None) if _SHARED_FOLDER in os.environ else REGISTRY
+    source = REGISTRY
+    if _SHARED_FOLDER in os.environ:
+        source = CollectorRegistry()
+        multiprocess.MultiProcessCollector(source)  # type: ignore[no-untyped-call]
     return generate_latest(_Scrape([*source.collect(), *state]))
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import httpx
 
-from gateway.config.base import OutboundSettings
+from gateway.config.base import OutboundSettings, secret
+from gateway.config.llm import LlmSettings
 from gateway.llm.errors import LlmError, http_error, translated
 from gateway.llm.providers import ollama_root
 
@@ -60,6 +61,17 @@ def pick(models: Iterable[InstalledModel]) -> InstalledModel | None:
 
     usable = (model for model in models if model.local and "completion" in model.capabilities)
     return max(usable, key=merit, default=None)
+
+
+def best_installed(llm: LlmSettings, outbound: OutboundSettings | None = None) -> str | None:
+    """The name to configure, if an Ollama answers at the settings' address with a usable model."""
+    if llm.provider != "ollama":
+        return None
+    try:
+        best = pick(installed_models(llm.base_url, key=secret(llm.key_env), outbound=outbound))
+    except LlmError:
+        return None
+    return best.name if best else None
 
 
 def pull(

@@ -77,3 +77,4 @@ async def test_an_unknown_model_is_named_as_the_likely_cause(ollama):
 def test_the_catalog_finds_the_installed_model(ollama):
     model = catalog.pick(catalog.installed_models(f"{ollama.url}/v1/"))
     assert (model.name, model.context_tokens) == (ollama.model, 8192)
+    assert catalog.best_installed(ollama.settings()) == ollama.model
