@@ -1,23 +1,111 @@
 """The `[[tenants.NAME.sources]]` sections."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
-from gateway.config.base import LocalPath, Principals, Section
+from pydantic import AfterValidator, Field, model_validator
+
+from gateway.config.base import LocalPath, Principals, SecretName, Section
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("must be an address that starts with https:// or http://")
+    if parts.username is not None:
+        raise ValueError("must not hold a name or a password")
+    return url
+
+
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+
+
+class ConfluenceSettings(Section):
+    """Confluence Cloud, Data Center or Server."""
+
+    url: WebAddress
+    """The site, with its context path: `https://corp.atlassian.net/wiki`."""
+    spaces: list[str] = Field(min_length=1)
+    """The keys of the spaces to index."""
+    cloud: bool | None = None
+    """Whether this is Confluence Cloud. The default is true for `*.atlassian.net`."""
+    username: str | None = None
+    """For Basic authentication; on Cloud, the account's email. Without it the token is a Bearer."""
+    token: SecretName = "CONFLUENCE_TOKEN"
+    """The variable with the API token, the personal access token or the password."""
+    space_rights: bool = True
+    """Ask who may view each space. Turn it off before Data Center 9.1, and use `narrow`."""
+    groups: Literal["wiki", "directory"] = "wiki"
+    """Who says which people are in the groups that the wiki's rights name."""
+    attachments: bool = True
+    """Index attached documents too, with the rights of their page."""
+
+    @property
+    def is_cloud(self) -> bool:
+        host = urlsplit(self.url).hostname or ""
+        return host.endswith(".atlassian.net") if self.cloud is None else self.cloud
+
+
+class MediaWikiSettings(Section):
+    """A MediaWiki. It has no rights for single pages."""
+
+    url: WebAddress
+    """The address of `api.php`."""
+    namespaces: list[int] = Field([0], min_length=1)
+    """The numbers of the wiki's namespaces to index."""
+    username: str | None = None
+    """A bot password's name, such as `Gateway@index`, if reading needs a login."""
+    password: SecretName = "MEDIAWIKI_PASSWORD"
+    """The variable with that password."""
 
 
 class SourceSettings(Section):
-    """A place that documents come from."""
+    """A place that documents come from. Set one of `path`, `confluence`, `mediawiki` and `push`."""
 
-    namespace: str
+    namespace: str = Field(min_length=1)
     """The area that its reviewers and trust belong to, such as `hr`."""
     audience: Principals
     """Who may read it: any of `everyone`, `staff`, `group:NAME` and `user:ID`."""
     review: Literal["full", "risk"] = "full"
     """`risk` holds only unsure or sensitive answers; `full` also those not yet trusted."""
-    path: LocalPath
+    name: str | None = Field(None, pattern=r"^[\w.-]+$")
+    """Names it in reports and the API. A change makes its documents new ones."""
+    path: LocalPath | None = None
     """A folder of documents."""
+    confluence: ConfluenceSettings | None = None
+    mediawiki: MediaWikiSettings | None = None
+    push: bool = False
+    """Its documents come by `PUT /api/v1/documents/NAME/PATH`."""
+    narrow: dict[str, Principals] = {}
+    """By sub-folder, file, space key or wiki namespace: a list that its readers must match too."""
+    url: WebAddress | None = None
+    """Where a folder's files are published: a base, or a template with `{path}` or `{stem}`."""
+    exclude: list[Annotated[str, Field(min_length=1)]] = []
+    """Files and sub-folders to leave out, such as `archive` or `*.draft.md`."""
+    sync_minutes: float = Field(15, ge=0, le=720)
+    """How often `serve` syncs it. 0 leaves it to `index`, but Confluence is synced twice a day."""
+    max_file_mb: int = Field(100, ge=1)
+    """A larger file is left out."""
+    max_read_seconds: float = Field(300, gt=0)
+    """The time allowed for reading one file, OCR included."""
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(map(bool, (self.path, self.confluence, self.mediawiki, self.push))) != 1:
+            raise ValueError("set exactly one of path, confluence, mediawiki and push")
+        if not self.path and (self.url or self.exclude):
+            raise ValueError("url and exclude are for a folder; a wiki's url goes in its own table")
+        if self.push and not self.name:
+            raise ValueError("push needs a name, which its documents are sent to")
+        return self
+
+    @property
+    def kind(self) -> Literal["folder", "confluence", "mediawiki", "push"]:
+        if self.confluence or self.mediawiki:
+            return "confluence" if self.confluence else "mediawiki"
+        return "push" if self.push else "folder"
 
     @property
     def key(self) -> str:
         """Names the source in the index. It must survive a move of the installation."""
-        return f"{self.namespace}/{self.path.name}"
+        return self.name or f"{self.namespace}/{self.path.name if self.path else self.kind}"

@@ -37,7 +37,22 @@ _READERS = {
 _TIMED = (".pdf", ".tif", ".tiff")
 """Their readers stop in time to deliver the pages that they have."""
 _PROGRAMS = dict.fromkeys(_TIMED, "tesseract") | dict.fromkeys((".doc", ".ppt", ".odp"), "soffice")
-_FOREIGN = frozenset(".djvu .eml .epub .fb2 .key .mht .msg .numbers .one .pages .wpd .xps".split())
+_FOREIGN = frozenset(
+    [
+        ".djvu",
+        ".eml",
+        ".epub",
+        ".fb2",
+        ".key",
+        ".mht",
+        ".msg",
+        ".numbers",
+        ".one",
+        ".pages",
+        ".wpd",
+        ".xps",
+    ]
+)
 """Documents that we cannot read. Unlike pictures and archives, they are worth a complaint."""
 
 SELF_RESTRICTING = frozenset((".md", ".markdown", ".mdx", ".txt"))

@@ -15,11 +15,57 @@ from rag_index.formats.tables import Cell, Grid, add_table
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BOLD_LINE_LEVEL = 7
 _BLOCKS = frozenset(
-    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption"
-    " figure footer form header hr li main ol p pre section summary table td th tr ul".split()
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "body",
+        "caption",
+        "center",
+        "dd",
+        "details",
+        "div",
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "header",
+        "hr",
+        "li",
+        "main",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "summary",
+        "table",
+        "td",
+        "th",
+        "tr",
+        "ul",
+    ]
 ).union(_HEADINGS)
 _NOT_TEXT = frozenset(
-    "button del head iframe nav noscript object s script select strike style svg template".split()
+    [
+        "button",
+        "del",
+        "head",
+        "iframe",
+        "nav",
+        "noscript",
+        "object",
+        "s",
+        "script",
+        "select",
+        "strike",
+        "style",
+        "svg",
+        "template",
+    ]
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _OWN_ID = re.compile(r"\{#([\w.:-]+)\}$")

@@ -26,7 +26,9 @@ _CALL = re.compile(
     r"\{(heading|linkto|var|const|counter|include|includetag|ifn?def|caption|video|cut|tab)"
     r"\(([^{}\n]{0,600}?)\)(?:\[([^{}\n]{0,600})\])?\}"
 )
-_ELSE_BRANCH = re.compile(r"\{/ifdef\}\s{0,20}\{ifndef\([^{}]{0,200}\)\}.{0,5000}?\{/ifndef\}", re.S)
+_ELSE_BRANCH = re.compile(
+    r"\{/ifdef\}\s{0,20}\{ifndef\([^{}]{0,200}\)\}.{0,5000}?\{/ifndef\}", re.S
+)
 _MARK = re.compile(
     r"\{/?(?:note(?::\w+)?|tabs)\}|\{/(?:ifn?def|includetag|caption)\}|^[ \t]*(?:\|===|\[cols=.*)$",
     re.MULTILINE,

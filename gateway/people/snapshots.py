@@ -1,0 +1,45 @@
+"""The people of LDAP servers and wikis, as the last sync stored them for all workers."""
+
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+from sqlalchemy import Connection
+
+from gateway.storage import insert
+from gateway.storage.tables.documents import rosters
+from rag_index.documents import digest
+from rag_index.sources.accounts import Account
+
+LDAP = "(ldap)"
+"""The origin of LDAP's accounts. A wiki's is the key of its source, which cannot look like this."""
+
+_ACCOUNTS = TypeAdapter(list[Account])
+
+
+def save(
+    conn: Connection, tenant: str, origin: str, accounts: Iterable[Account], now: float
+) -> None:
+    stored = _ACCOUNTS.dump_python(sorted(accounts, key=lambda account: account.id), mode="json")
+    values = {"revision": digest(stored), "fetched_at": now, "accounts": stored}
+    conn.execute(
+        insert(conn, rosters)
+        .values(tenant=tenant, origin=origin, **values)
+        .on_conflict_do_update(index_elements=["tenant", "origin"], set_=values)
+    )
+
+
+def revisions(conn: Connection) -> dict[tuple[str, str], tuple[str, float]]:
+    """By tenant and origin: the revision, and when it was last confirmed."""
+    columns = (rosters.c.tenant, rosters.c.origin, rosters.c.revision, rosters.c.fetched_at)
+    rows = conn.execute(sa.select(*columns))
+    return {(tenant, origin): (revision, at) for tenant, origin, revision, at in rows}
+
+
+def load(conn: Connection, tenant: str, origin: str) -> list[Account]:
+    stored = conn.scalar(sa.select(rosters.c.accounts).filter_by(tenant=tenant, origin=origin))
+    return _ACCOUNTS.validate_python(stored or [])
+
+
+def forget(conn: Connection, tenant: str, origin: str) -> None:
+    conn.execute(rosters.delete().filter_by(tenant=tenant, origin=origin))

@@ -1,0 +1,105 @@
+"""What a sync needs from a source: a cheap listing with rights, and the text on demand."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from rag_index.access import Audience
+from rag_index.errors import RagError
+from rag_index.formats import Content
+from rag_index.formats.isolation import Reader
+
+RIGHTS_LAST = 24 * 3600
+"""Seconds for which rights are believed when they cannot be refreshed."""
+
+
+class SourceError(RagError):
+    """The source could not be asked. That says nothing about what it holds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A document in a listing."""
+
+    path: str
+    suffix: str
+    stamp: str
+    """Changes whenever the text or the URL may have."""
+    audience: Audience
+    title: str
+    """Used if the text names none."""
+    url: str = ""
+    locator: str = ""
+    """For the source's own use in `load`."""
+    hidden: str = ""
+    """Why its rights are unknown, if they are."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unlisted:
+    """Documents whose paths start with `prefix` may be missing from the listing."""
+
+    prefix: str
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """Something that is no document, such as a picture."""
+
+    kind: str
+
+
+class Source(Protocol):
+    @property
+    def parts(self) -> Iterable[str]:
+        """Path prefixes that are listed apart, so that one can fail alone."""
+
+    @property
+    def has_own_rights(self) -> bool:
+        """Whether rights are kept at the source, and so go stale while it is out of reach."""
+
+    def entries(self, part: str) -> Iterator[Entry | Unlisted | Skipped]:
+        """Raises `SourceError` if the listing cannot be finished."""
+
+    def load(self, entry: Entry, reader: Reader) -> Content:
+        """Raises `Unreadable` or `SourceError`. A permalink in the result is absolute."""
+
+
+class Rules:
+    """A source's audience, and the narrower ones of paths inside it."""
+
+    def __init__(
+        self, audience: Iterable[str], narrow: Mapping[str, Iterable[str]] | None = None
+    ) -> None:
+        self._whole = Audience.of(audience)
+        self._narrow: dict[tuple[str, ...], list[Iterable[str]]] = {}
+        self._names: dict[tuple[str, ...], str] = {}
+        for path, principals in (narrow or {}).items():
+            self._narrow.setdefault(_steps(path), []).append(principals)
+            self._names[_steps(path)] = path
+
+    def audience(self, *paths: str) -> Audience:
+        """Who may read what lies at all of these paths."""
+        lists = [
+            principals
+            for steps in map(_steps, paths)
+            for depth in range(len(steps) + 1)
+            for principals in self._narrow.get(steps[:depth], ())
+        ]
+        return self._whole.narrowed(*lists) if lists else self._whole
+
+    def strays(self, paths: Iterable[str]) -> list[str]:
+        """The narrowed paths that are not among `paths`: a typo, or a folder that was renamed."""
+        missing = dict(self._names)
+        for path in paths if missing else ():
+            missing.pop(_steps(path), None)
+        return list(missing.values())
+
+
+def _steps(path: str) -> tuple[str, ...]:
+    """Letter case and macOS's decomposed «й» must not let a file slip past its rule."""
+    folded = unicodedata.normalize("NFC", path).casefold()
+    return tuple(step for step in re.split(r"[/\\]", folded) if step not in ("", "."))

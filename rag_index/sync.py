@@ -1,0 +1,213 @@
+"""Bringing the index in line with one source.
+
+The index is the only record of progress: each document carries the stamp under which it was
+read, so a sync that is killed loses one batch and the next one goes on from there.
+"""
+
+from collections.abc import Generator, Iterator
+from dataclasses import astuple
+
+from rag_index import formats
+from rag_index.access import NOBODY, Audience
+from rag_index.documents import Document, DocumentInfo, digest
+from rag_index.formats import Unreadable
+from rag_index.formats.isolation import Reader
+from rag_index.index import Index
+from rag_index.sources import Entry, Skipped, Source, SourceError, Unlisted
+from rag_index.sources.base import RIGHTS_LAST
+from rag_index.sync_report import Problem, SyncReport
+
+_RETRY_AFTER = 24 * 3600
+_BATCH_DOCUMENTS = 32
+_BATCH_CHARS = 100_000
+_MAX_ERRORS_IN_A_ROW = 5
+
+
+class Sync:
+    """Call `plan`, run through `read` for as long as there is time, and then call `finish`."""
+
+    def __init__(
+        self,
+        index: Index,
+        source: Source,
+        reader: Reader,
+        report: SyncReport,
+        previous: SyncReport | None = None,
+        *,
+        reread: bool = False,
+        allow_empty: bool = False,
+    ) -> None:
+        self.report = report
+        self._index = index
+        self._source = source
+        self._reader = reader
+        self._reread = reread
+        self._allow_empty = allow_empty
+        self._abilities = formats.abilities()
+        self._verdicts = {p.path: p for p in previous.problems} if previous else {}
+        self._known = {
+            document.path: document for document in index.listing(report.collection, report.source)
+        }
+        self._to_read: list[Entry] = []
+        self._gone: list[str] = []
+        self._rights: dict[str, Audience] = {}
+        report.listed_at = previous.listed_at if previous else None
+
+    def plan(self) -> None:
+        """List the source and apply its rights, which must not wait for slow reading."""
+        listed: set[str] = set()
+        gaps = [gap for part in self._source.parts for gap in self._list(part, listed)]
+        self.report.failures += [gap.cause for gap in gaps]
+        if not gaps:
+            self.report.listed_at = self.report.started_at
+        out_of_reach = tuple(gap.prefix for gap in gaps)
+        age = self.report.started_at - (self.report.listed_at or 0)
+        for path in sorted(self._known.keys() - listed):
+            if not path.startswith(out_of_reach):
+                # Only hidden for now: if the file was moved, its vectors serve again.
+                self._gone.append(self._known[path].id)
+            elif self._source.has_own_rights and age > RIGHTS_LAST:
+                self._hide(path, "its rights could not be refreshed for a day")
+        changes = dict.fromkeys(self._gone, NOBODY) | self._rights
+        if changes:
+            self._index.restrict(self.report.collection, changes)
+        self._to_read.sort(key=lambda entry: entry.path not in self._known)
+        self.report.pending = len(self._to_read)
+
+    def read(self) -> Generator[None, None, None]:
+        """Index what changed, then what is new. Yields after each document."""
+        batch: list[Document] = []
+        chars = errors = 0
+        try:
+            for entry in self._to_read:
+                try:
+                    document = self._load(entry)
+                except SourceError as error:
+                    old = entry.path in self._known
+                    problem = Problem(entry.path, "outdated" if old else "unread", str(error))
+                    self.report.problems.append(problem)
+                    document, errors = None, errors + 1
+                else:
+                    errors = 0
+                self.report.pending -= 1
+                if errors == _MAX_ERRORS_IN_A_ROW and self.report.pending:
+                    self.report.failures.append("stopped: the source no longer gives documents")
+                    break
+                if document:
+                    batch.append(document)
+                    chars += sum(len(block.text) for block in document.blocks)
+                if len(batch) >= _BATCH_DOCUMENTS or chars >= _BATCH_CHARS:
+                    self._put(batch)
+                    batch, chars = [], 0
+                yield
+        except GeneratorExit:
+            pass  # The caller is out of time; what has been read is still worth keeping.
+        self._put(batch)
+        self._reader.close()
+
+    def finish(self) -> SyncReport:
+        if self._gone:
+            self._index.delete(self.report.collection, self._gone)
+        self.report.removed += len(self._gone)
+        self.report.documents = len(self._known) + self.report.added - self.report.removed
+        self.report.problems.sort(key=lambda problem: problem.path)
+        return self.report
+
+    def _list(self, part: str, listed: set[str]) -> Iterator[Unlisted]:
+        before = len(listed)
+        try:
+            for item in self._source.entries(part):
+                if isinstance(item, Unlisted):
+                    yield item
+                elif isinstance(item, Skipped):
+                    self.report.skipped[item.kind] = self.report.skipped.get(item.kind, 0) + 1
+                elif item.path not in listed:
+                    listed.add(item.path)
+                    self._compare(item)
+        except SourceError as error:
+            yield Unlisted(part, str(error))
+            return
+        # An unmounted disk and a token without rights both look like this.
+        suspect = len(listed) == before and any(path.startswith(part) for path in self._known)
+        if suspect and not self._allow_empty:
+            cause = f"{part.rstrip('/') or 'the source'} lists no documents, so none was deleted"
+            yield Unlisted(part, f"{cause}: if that is right, run `index --allow-empty`")
+
+    def _compare(self, entry: Entry) -> None:
+        known = self._known.get(entry.path)
+        if entry.hidden:
+            self._hide(entry.path, entry.hidden)
+        elif self._reread or not self._is_current(entry, known):
+            self._to_read.append(entry)
+            if known:  # The old text must not reach the readers of the new.
+                self._set_rights(known, known.audience.narrowed(*entry.audience.lists))
+        elif known and entry.suffix not in formats.SELF_RESTRICTING:
+            self._set_rights(known, entry.audience)
+
+    def _is_current(self, entry: Entry, known: DocumentInfo | None) -> bool:
+        if known and known.fingerprint == self._fingerprint(entry, known.audience, whole=True):
+            return True
+        verdict = self._verdicts.get(entry.path)
+        if not verdict or verdict.stamp != self._stamp(entry):
+            return False
+        if self.report.started_at - verdict.found_at > _RETRY_AFTER:
+            return False
+        if known:
+            stands = known.fingerprint == self._fingerprint(entry, known.audience, whole=False)
+        else:
+            stands = verdict.kind == "unread"
+        if stands:
+            self.report.problems.append(verdict)
+        return stands
+
+    def _stamp(self, entry: Entry) -> str:
+        limits = astuple(self._reader.limits)
+        return digest(entry.stamp, self._abilities.get(entry.suffix), limits)
+
+    def _fingerprint(self, entry: Entry, audience: Audience, *, whole: bool) -> str:
+        """Front matter is known only from the text, so any change of rights means a new read."""
+        in_text = entry.suffix in formats.SELF_RESTRICTING
+        rights = (entry.audience.lists, audience.lists) if in_text else None
+        return digest(entry.stamp, self._abilities.get(entry.suffix), whole, rights)
+
+    def _hide(self, path: str, cause: str) -> None:
+        self.report.problems.append(Problem(path, "hidden", cause))
+        if path in self._known:
+            self._set_rights(self._known[path], NOBODY)
+
+    def _set_rights(self, known: DocumentInfo, audience: Audience) -> None:
+        if audience != known.audience:
+            self._rights[known.id] = audience
+            self.report.rights_changed += 1
+
+    def _load(self, entry: Entry) -> Document | None:
+        report, verdict = self.report, (self._stamp(entry), self.report.started_at)
+        try:
+            content = self._source.load(entry, self._reader)
+        except Unreadable as error:
+            report.problems.append(Problem(entry.path, "unread", str(error), *verdict))
+            if entry.path in self._known:  # Its old text and rights no longer hold.
+                self._index.delete(report.collection, [self._known[entry.path].id])
+                report.removed += 1
+            return None
+        if content.unread:
+            report.problems.append(Problem(entry.path, "partial", content.unread, *verdict))
+        audience = entry.audience.narrowed(content.readers) if content.readers else entry.audience
+        return Document(
+            collection=report.collection,
+            source=report.source,
+            path=entry.path,
+            title=content.title or entry.title,
+            audience=audience,
+            blocks=content.blocks,
+            url=content.permalink or entry.url,
+            fingerprint=self._fingerprint(entry, audience, whole=not content.unread),
+        )
+
+    def _put(self, batch: list[Document]) -> None:
+        if batch:
+            self.report.embedded += self._index.put(batch)
+        for document in batch:
+            known = self._known.get(document.path)
+            self.report.added += known is None
+            self.report.updated += known is not None and known.version != document.info.version
