@@ -12,6 +12,7 @@ from gateway.config.base import LocalPath, OutboundSettings, SecretName, Section
 from gateway.config.console import ConsoleSettings
 from gateway.config.delivery import DeliverySettings
 from gateway.config.llm import LlmSettings
+from gateway.config.metrics import MetricsSettings
 from gateway.config.people import PeopleSettings
 from gateway.config.review import ReviewSettings
 from gateway.config.search import SearchSettings
@@ -115,6 +116,7 @@ class Settings(Section):
     search: SearchSettings = Field(default_factory=SearchSettings)
     review: ReviewSettings = Field(default_factory=ReviewSettings)
     console: ConsoleSettings = Field(default_factory=ConsoleSettings)
+    metrics: MetricsSettings = Field(default_factory=MetricsSettings)
     budgets: Budgets = Field(default_factory=Budgets)
     server: ServerSettings = Field(default_factory=ServerSettings)
     outbound: OutboundSettings = Field(default_factory=OutboundSettings)

@@ -2,6 +2,7 @@
 
 from gateway.storage.database import Database, lock
 from gateway.storage.tables import schema
+from gateway.storage.tables.review import APPEND_ONLY
 
 
 def migrate(db: Database) -> None:
@@ -9,3 +10,5 @@ def migrate(db: Database) -> None:
     with db.write() as conn:
         lock(conn, "migrate")
         schema().create_all(conn)
+        for statement in APPEND_ONLY[conn.dialect.name]:
+            conn.exec_driver_sql(statement)

@@ -1,0 +1,131 @@
+"""The one place that wires things."""
+
+import random as randomness
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from gateway import indexing
+from gateway.analysis import Analysis
+from gateway.assistant import Assistant, load_reader
+from gateway.config import Settings
+from gateway.contract import Route
+from gateway.drafts import Asker
+from gateway.errors import ConfigError
+from gateway.knowledge import Knowledge, KnowledgeRoute
+from gateway.knowledge.writing import Writer
+from gateway.library import Library
+from gateway.llm import Llm, Slots
+from gateway.people import People
+from gateway.pipeline import UseCase
+from gateway.review import Review, delivery
+from gateway.runtime import Clock, Job, Workers
+from gateway.storage import Database, replays
+from gateway.storage.migrations import migrate
+from prompts import PromptError, Prompts
+from rag_index import Index
+from rag_index.encoders import Encoders, Progress, load
+from rag_index.stores import open_store
+
+
+@dataclass(frozen=True)
+class Gateway:
+    """The services of one process."""
+
+    settings: Settings
+    clock: Clock
+    db: Database
+    workers: Workers
+    library: Library
+    people: People
+    llm: Llm | None
+    review: Review
+    knowledge: Knowledge
+    analysis: Analysis
+    use_cases: Mapping[Route, UseCase]
+
+    def jobs(self) -> list[Job]:
+        return [
+            Job(
+                "replays", 10, lambda: self.db.run(lambda conn: replays.expire(conn, self.clock()))
+            ),
+            *([Job("llm", 60, self.llm.warm_up)] if self.llm else []),
+            *self.review.jobs(),
+            *self.analysis.jobs(),
+            *self.people.jobs(),
+            *delivery.jobs(self.settings, self.db, self.clock),
+            *indexing.jobs(self.settings, self.db, self.clock),
+        ]
+
+    def warm_up(self) -> None:
+        """Load the vectors and dictionaries that the first request would wait for."""
+        sample = "Сколько дней отпуска? How many days of leave?"
+        self.review.screen(texts=[sample])
+        if not self.library.index.needs_rebuild():
+            for tenant in self.settings.tenants:
+                self.library.search(tenant, Asker(), sample)
+
+    async def aclose(self) -> None:
+        if self.llm:
+            await self.llm.aclose()
+        self.workers.close()
+        self.db.close()
+        self.library.index.close()
+
+
+def open_database(settings: Settings) -> Database:
+    db = Database(settings.state_location, settings.server.database_connections)
+    migrate(db)
+    return db
+
+
+def open_index(
+    settings: Settings, progress: Progress | None = None, *, encoders: Encoders | None = None
+) -> Index:
+    search = settings.search
+    encoders = encoders or load(
+        search.embedder, search.reranker, cache_dir=search.models_dir, progress=progress
+    )
+    return Index(open_store(settings.index_location), encoders)
+
+
+def build(
+    settings: Settings,
+    *,
+    clock: Clock = time.time,
+    random: Callable[[], float] = randomness.random,
+    encoders: Encoders | None = None,
+    progress: Progress | None = None,
+) -> Gateway:
+    try:
+        prompts = Prompts(settings.prompts_dir)
+    except PromptError as error:
+        raise ConfigError(f"prompts_dir: {error}") from error
+    db = open_database(settings)
+    index = open_index(settings, progress, encoders=encoders)
+    embedder = index.encoders.embedder
+    workers = Workers(settings.server.inference_threads)
+    library = Library(settings, index)
+    people = People(settings, db, clock)
+    outbox = delivery.Outbox(settings, clock)
+    review = Review(settings, db, library, people, embedder, outbox, clock, random)
+
+    llm = writer = None
+    if settings.llm.model:
+        slots = Slots(db, clock, settings.llm.concurrency)
+        llm = Llm(settings.llm, slots, outbound=settings.outbound)
+        writer = Writer(llm, prompts, embedder, workers)
+
+    knowledge = Knowledge(settings, db, workers, library, review, writer)
+    analysis = Analysis(settings, db, workers, embedder, llm, prompts, review, outbox, clock)
+    reader = load_reader(settings, embedder)
+    use_cases: dict[Route, UseCase] = {
+        Route.KNOWLEDGE: KnowledgeRoute(settings, knowledge, people, clock),
+        Route.ANALYSIS: analysis,
+        Route.ASSISTANT: Assistant(
+            settings, workers, reader, llm, prompts, knowledge, review, people, clock
+        ),
+    }
+    return Gateway(
+        settings, clock, db, workers, library, people, llm, review, knowledge, analysis, use_cases
+    )

@@ -1,0 +1,79 @@
+"""Running the application under uvicorn."""
+
+import asyncio
+import logging
+import ssl
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from uvicorn.supervisors import Multiprocess
+
+from gateway import bootstrap, logs, metrics
+from gateway.config import Settings
+from gateway.credentials import Credentials
+from gateway.errors import ConfigError
+from gateway.web.app import create_app
+
+log = logging.getLogger(__name__)
+
+_KEEP_ALIVE = 75  # Longer than a proxy's, so that it never sends on a connection we just closed.
+_FINISH_REQUESTS = 35  # Longer than the longest budget.
+
+
+@dataclass(frozen=True, slots=True)
+class Listener:
+    host: str
+    port: int
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+
+    def config(self, make_app: partial[Starlette], workers: int = 1) -> uvicorn.Config:
+        if self.tls_cert:
+            try:
+                ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(self.tls_cert, self.tls_key)
+            except OSError as error:
+                raise ConfigError(f"the TLS certificate and key cannot be used: {error}") from error
+        return uvicorn.Config(
+            make_app,
+            factory=True,
+            host=self.host,
+            port=self.port,
+            workers=workers,
+            ssl_certfile=self.tls_cert,
+            ssl_keyfile=self.tls_key,
+            lifespan="on",
+            ws="none",
+            log_config=None,
+            access_log=False,  # Paths hold the tokens of status pages and sign-in links.
+            server_header=False,
+            timeout_keep_alive=_KEEP_ALIVE,
+            timeout_graceful_shutdown=_FINISH_REQUESTS,
+            timeout_worker_healthcheck=60,  # Loading a model holds the interpreter's lock.
+        )
+
+
+def serve(settings: Settings, listener: Listener, workers: int, style: logs.LogFormat) -> None:
+    """Serve until told to stop, then finish the requests in progress."""
+    Credentials(settings)  # A missing secret is told before models are fetched.
+    config = listener.config(partial(_worker, settings, style), workers)
+    with config.bind_socket() as socket:
+        if workers == 1:
+            server = uvicorn.Server(config)
+            server.run([socket])
+            if not server.started:
+                raise ConfigError("the server did not start: see the log above")
+            return
+        # Build once here, so that a mistake is told once, and not by workers that keep restarting.
+        asyncio.run(_worker(settings, style).state.gateway.aclose())
+        with metrics.shared_between_workers():
+            Multiprocess(config, sockets=[socket]).run()
+
+
+def _worker(settings: Settings, style: logs.LogFormat) -> Starlette:
+    logs.configure(style=style)
+    gateway = bootstrap.build(settings, progress=log.info)
+    gateway.jobs()  # Their settings are checked as they are made.
+    return create_app(gateway)
