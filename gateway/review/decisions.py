@@ -1,20 +1,19 @@
 """Deciding items. A decision, its effect on trust, its audit entry and its event commit as one."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
-from gateway.errors import GatewayError, Refusal
+from gateway.errors import GatewayError
 from gateway.review import items, rejections
 from gateway.review.audit import Action, Words
 from gateway.review.context import Context
 from gateway.review.gate import rejection_resets_trust
 from gateway.review.holds import Holds
-from gateway.review.items import ANSWER, Item, Kind, Status, Texts
+from gateway.review.items import ANSWER, Item, Kind, Listed, Status, Texts
 from gateway.review.problems import Declined, Problem
 from gateway.review.progress import asker_today
 from gateway.review.reviewers import Reviewer
@@ -70,36 +69,31 @@ class Decisions:
         self._trust = trust
         self._verified = verified
 
-    def decide(self, reviewer: Reviewer, decision: Decision) -> Item:
+    def decide(self, reviewer: Reviewer, decision: Decision) -> Listed:
         """The first decision wins; any other is declined."""
         with self._context.changing(reviewer.tenant) as conn:
             case = self._open(conn, reviewer, decision.item_id)
             match decision.choice:
                 case Choice.APPROVE:
-                    return self._approve(case, decision)
+                    item = self._approve(case, decision)
                 case Choice.REJECT:
-                    return self._reject(case, decision.comment)
+                    item = self._reject(case, decision.comment)
                 case Choice.DISMISS:
-                    return self._close(case, Status.DISMISSED, "", decision.comment)
+                    item = self._close(case, Status.DISMISSED, "", decision.comment)
+            return Listed(item, items.texts(conn, item))
 
-    def decide_each(
-        self, reviewer: Reviewer, decisions: Sequence[Decision]
-    ) -> list[Item | GatewayError]:
-        """Each on its own: one that fails leaves the others as they are."""
-        if len(decisions) > MAX_BATCH:
-            raise Declined(Problem.INVALID, cause=f"a batch has at most {MAX_BATCH} decisions")
-        results: list[Item | GatewayError] = []
-        for decision in decisions:
-            try:
-                results.append(self.decide(reviewer, decision))
-            except Refusal as refusal:
-                results.append(refusal)
-            except (SQLAlchemyError, RagError):
-                log.exception("a decision in a batch failed")
-                results.append(GatewayError("the database failed; try this decision again"))
-        return results
+    def attempt(self, reviewer: Reviewer, decision: Decision) -> GatewayError | None:
+        """`decide` for one of a batch: it returns its failure, so that the others go ahead."""
+        try:
+            self.decide(reviewer, decision)
+        except Declined as declined:
+            return declined
+        except (SQLAlchemyError, RagError):
+            log.exception("a decision in a batch failed")
+            return GatewayError("the gateway's storage failed; try this decision again")
+        return None
 
-    def escalate(self, reviewer: Reviewer, item_id: str, to: str, comment: str = "") -> Item:
+    def escalate(self, reviewer: Reviewer, item_id: str, to: str, comment: str = "") -> Listed:
         """`to` is a reviewer's name, or the directory id that they are linked to."""
         with self._context.changing(reviewer.tenant) as conn:
             case = self._open(conn, reviewer, item_id)
@@ -119,7 +113,7 @@ class Decisions:
             entry = {"actor": reviewer.name, "words": words, "escalatedToId": item.assignee}
             self._holds.audit(conn, item, Action.ESCALATED, **entry)
             self._holds.notices.call_reviewers(conn, item, "escalated")
-            return item
+            return Listed(item, case.texts)
 
     def _open(self, conn: Connection, reviewer: Reviewer, item_id: str) -> _Case:
         sight = Sight(self._context, reviewer)

@@ -55,8 +55,8 @@ def forget_older(conn: Connection, cutoff: float, now: float) -> bool:
 
 def erase(
     conn: Connection, outbox: Outbox, tenant: str, subjects: Collection[str], now: float
-) -> int:
-    """Erase people and rooms, given as digests, under the erasure lock. Counts their items."""
+) -> dict[str, int]:
+    """Erase people and rooms, given as digests, under the erasure lock. Counts what went."""
 
     def theirs(table: sa.Table) -> sa.ColumnElement[bool]:
         return table.c.person.in_(subjects) | table.c.room.in_(subjects)
@@ -83,14 +83,15 @@ def erase(
     for start in range(0, len(seqs), _AT_ONCE):
         forget_items(conn, seqs[start : start + _AT_ONCE])
 
-    for table in (
-        tables.verified_answers,
-        tables.verified_questions,
-        tables.gaps,
-        tables.audit_texts,
-    ):
-        conn.execute(table.delete().where(theirs(table)))
-    conn.execute(
-        tables.approved_askers.delete().where(tables.approved_askers.c.person.in_(subjects))
-    )
-    return len(seqs)
+    def delete(table: sa.Table) -> int:
+        return conn.execute(table.delete().where(theirs(table))).rowcount
+
+    known = tables.approved_askers
+    conn.execute(known.delete().where(known.c.person.in_(subjects)))
+    return {
+        "items": len(seqs),
+        "answers": delete(tables.verified_answers),
+        "phrasings": delete(tables.verified_questions),
+        "gaps": delete(tables.gaps),
+        "sent": delete(tables.audit_texts),
+    }

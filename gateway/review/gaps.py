@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
@@ -29,6 +28,9 @@ MAX_ASKS = 20_000
 
 _GROUPED_AT_ONCE = 500
 _PHRASINGS_SHOWN = 10
+
+_Ask = Row[str, str, str | None, str | None]
+"""Wording, text, person and room."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,9 +168,9 @@ class Gaps:
             if (edge := conn.scalar(newest.offset(MAX_ASKS).limit(1))) is not None:
                 conn.execute(gaps.delete().where(mine, gaps.c.seq <= edge))
 
-    def _asks(self, conn: Connection, reviewer: Reviewer, gap_id: str) -> dict[str, list[Row[Any]]]:
+    def _asks(self, conn: Connection, reviewer: Reviewer, gap_id: str) -> dict[str, list[_Ask]]:
         """A gap's rows, by wording."""
-        asks: dict[str, list[Row[Any]]] = {}
+        asks: dict[str, list[_Ask]] = {}
         if Sight(self._context, reviewer).gets_unsourced:
             query = sa.select(gaps.c.wording, gaps.c.text, gaps.c.person, gaps.c.room)
             for row in conn.execute(query.where(_of(reviewer.tenant, gap_id)).order_by(gaps.c.seq)):
@@ -182,7 +184,7 @@ def _of(tenant: str, gap_id: str) -> sa.ColumnElement[bool]:
     return (gaps.c.tenant == tenant) & (gaps.c.gap_id == gap_id)
 
 
-def _common_origin(rows: Sequence[Row[Any]]) -> Origin:
+def _common_origin(rows: Sequence[_Ask]) -> Origin:
     """Words that several people typed are no one person's to erase."""
     people, rooms = {row.person for row in rows}, {row.room for row in rows}
     return Origin(*(values.pop() if len(values) == 1 else None for values in (people, rooms)))

@@ -130,6 +130,13 @@ class Texts:
     """What meeting analysis stored with the item."""
 
 
+@dataclass(frozen=True, slots=True)
+class Listed:
+    item: Item
+    texts: Texts | None
+    """`None` once they are erased, or past retention."""
+
+
 def still_open(now: float) -> sa.ColumnElement[bool]:
     return approvals.c.is_open & (approvals.c.expires_at > now)
 

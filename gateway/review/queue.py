@@ -12,7 +12,7 @@ from gateway.review import items
 from gateway.review.context import Context
 from gateway.review.gate import Reason
 from gateway.review.history import AuditLog, Entry
-from gateway.review.items import Item, Kind, QueueName, Status, Texts
+from gateway.review.items import Item, Kind, Listed, QueueName, Status, Texts
 from gateway.review.paging import MAX_SCAN, Page, Paging
 from gateway.review.problems import Declined
 from gateway.review.progress import asker_today
@@ -36,13 +36,6 @@ class QueueFilter:
     """Of the main source."""
     reason: Reason | None = None
     reference: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Listed:
-    item: Item
-    texts: Texts | None
-    """`None` once they are erased, or past retention."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -189,8 +189,8 @@ class Trust:
     def _audit(
         self, conn: Connection, intent: Intent, action: Action, actor: str | None, **details: Any
     ) -> None:
-        about = {"actor": actor, "namespace": intent.namespace, "intent": intent.name}
-        audit.record(conn, intent.tenant, self._context.clock(), action, **about | details)
+        details |= {"actor": actor, "namespace": intent.namespace, "intent": intent.name}
+        audit.record(conn, intent.tenant, self._context.clock(), action, **details)
 
 
 def _rows_of(table: sa.Table, intent: Intent) -> list[sa.ColumnElement[bool]]:

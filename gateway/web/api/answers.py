@@ -1,0 +1,107 @@
+"""Verified answers, and the knowledge gaps that become them."""
+
+from pydantic import Field
+
+from gateway.review.paging import MAX_PAGE
+from gateway.web.api.endpoint import Call, Endpoints, Model, Moment
+from gateway.web.api.models import AnswerText, Paged, PageQuery, ReuseTerms, VerifiedAnswer
+
+ENDPOINTS = Endpoints("Verified answers and gaps")
+
+
+class AnswerQuery(PageQuery):
+    served: bool = True
+    """`false` lists those that are retired or expired, or whose source has changed."""
+
+
+class AnswerPage(Paged):
+    items: list[VerifiedAnswer]
+
+
+class WrittenAnswer(ReuseTerms):
+    content: AnswerText
+
+
+class GapAnswer(WrittenAnswer):
+    questions: list[str] | None = Field(None, max_length=100)
+    """The gap's phrasings that it answers. By default, only the most frequent."""
+
+
+class GapQuery(Model):
+    limit: int = Field(50, ge=1, le=MAX_PAGE)
+
+
+class Phrasing(Model):
+    text: str
+    count: int
+
+
+class KnowledgeGap(Model):
+    id: str
+    count: int
+    last_asked_at: Moment
+    questions: list[Phrasing]
+    """The ten most frequent phrasings."""
+
+
+class KnowledgeGaps(Model):
+    items: list[KnowledgeGap]
+
+
+@ENDPOINTS.add("GET", "/answers", query=AnswerQuery, reply=AnswerPage)
+def list_answers(call: Call[AnswerQuery, None]) -> AnswerPage:
+    """List the verified answers that you may see."""
+    query = call.query
+    page = call.gateway.review.verified.page(call.reviewer, query.paging, served=query.served)
+    return AnswerPage(items=list(map(VerifiedAnswer.of, page.items)), next_cursor=page.next_cursor)
+
+
+@ENDPOINTS.add("GET", "/answers/{id}", reply=VerifiedAnswer)
+def get_answer(call: Call[None, None]) -> VerifiedAnswer:
+    """Read one verified answer."""
+    return VerifiedAnswer.of(call.gateway.review.verified.get(call.reviewer, call.path["id"]))
+
+
+@ENDPOINTS.add("PUT", "/answers/{id}", body=WrittenAnswer, reply=VerifiedAnswer)
+def edit_answer(call: Call[None, WrittenAnswer]) -> VerifiedAnswer:
+    """Vouch for a text as of today's sources, which renews the answer."""
+    verified, body = call.gateway.review.verified, call.body
+    return VerifiedAnswer.of(
+        verified.edit(call.reviewer, call.path["id"], body.content, body.terms)
+    )
+
+
+@ENDPOINTS.add("DELETE", "/answers/{id}", status=204)
+def retire_answer(call: Call[None, None]) -> None:
+    """Stop serving a verified answer."""
+    call.gateway.review.verified.retire(call.reviewer, call.path["id"])
+
+
+@ENDPOINTS.add("GET", "/gaps", query=GapQuery, reply=KnowledgeGaps)
+def list_gaps(call: Call[GapQuery, None]) -> KnowledgeGaps:
+    """List what no document answered, the most asked first."""
+    return KnowledgeGaps(
+        items=[
+            KnowledgeGap(
+                id=gap.id,
+                count=gap.count,
+                last_asked_at=gap.last_asked_at,
+                questions=[Phrasing(text=text, count=count) for text, count in gap.questions],
+            )
+            for gap in call.gateway.review.gaps.most_asked(call.reviewer, call.query.limit)
+        ]
+    )
+
+
+@ENDPOINTS.add("POST", "/gaps/{id}/answer", body=GapAnswer, reply=VerifiedAnswer, status=201)
+def answer_gap(call: Call[None, GapAnswer]) -> VerifiedAnswer:
+    """Write the missing answer, as a verified one."""
+    gaps, body = call.gateway.review.gaps, call.body
+    written = gaps.answer(call.reviewer, call.path["id"], body.content, body.terms, body.questions)
+    return VerifiedAnswer.of(written)
+
+
+@ENDPOINTS.add("DELETE", "/gaps/{id}", status=204)
+def dismiss_gap(call: Call[None, None]) -> None:
+    """Drop a gap that needs no answer."""
+    call.gateway.review.gaps.dismiss(call.reviewer, call.path["id"])

@@ -1,0 +1,63 @@
+"""The audit log."""
+
+from collections.abc import AsyncIterator
+
+from pydantic import AwareDatetime, Field
+from starlette.responses import StreamingResponse
+
+from gateway.review.audit import Action
+from gateway.review.history import AuditFilter
+from gateway.web.api.endpoint import Call, Endpoints, Model
+from gateway.web.api.models import AuditEntry, Paged, PageQuery
+
+ENDPOINTS = Endpoints("Audit")
+
+JSON_LINES = "application/x-ndjson"
+
+
+class AuditSearch(Model):
+    action: Action | None = None
+    actor: str | None = None
+    approval_id: str | None = None
+    namespace_id: str | None = None
+    since: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+    text: str = Field("", max_length=500)
+    """Part of a question or an answer, in any letter case."""
+
+    @property
+    def which(self) -> AuditFilter:
+        since, until = (
+            moment.timestamp() if moment else None for moment in (self.since, self.until)
+        )
+        return AuditFilter(
+            self.action, self.actor, self.approval_id, self.namespace_id, since, until, self.text
+        )
+
+
+class AuditQuery(AuditSearch, PageQuery):
+    pass
+
+
+class AuditPage(Paged):
+    items: list[AuditEntry]
+
+
+@ENDPOINTS.add("GET", "/audit", query=AuditQuery, reply=AuditPage)
+def search_audit(call: Call[AuditQuery, None]) -> AuditPage:
+    """Search the holds, automatic sends, decisions and changes of settings that you may see."""
+    page = call.gateway.review.audit.page(call.reviewer, call.query.which, call.query.paging)
+    return AuditPage(items=list(map(AuditEntry.of, page.items)), next_cursor=page.next_cursor)
+
+
+@ENDPOINTS.add("GET", "/audit/export", query=AuditSearch, reply=AuditEntry, media_type=JSON_LINES)
+async def export_audit(call: Call[AuditSearch, None]) -> StreamingResponse:
+    """Download every matching entry as JSON Lines, oldest first."""
+    batches = call.gateway.review.audit.export(call.reviewer, call.query.which)
+
+    async def lines() -> AsyncIterator[str]:
+        while (batch := await call.gateway.db.call(lambda: next(batches, None))) is not None:
+            yield "".join(AuditEntry.of(entry).model_dump_json() + "\n" for entry in batch)
+
+    headers = {"content-disposition": 'attachment; filename="audit.jsonl"'}
+    return StreamingResponse(lines(), media_type=JSON_LINES, headers=headers)
