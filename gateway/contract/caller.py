@@ -25,6 +25,8 @@ class Habits:
 
     section: str
     """The route's key under `session` in the tenant's configuration."""
+    key_variable: str
+    """Where AGIL looks for the route's Bearer key."""
     timeout: float
     on_failure: str
     retry_pause: float | None = None
@@ -40,12 +42,14 @@ class Habits:
 HABITS: Mapping[Route, Habits] = {
     Route.ANALYSIS: Habits(
         "aiAgent",
+        "AGIL_AI_AGENT_KEY",
         timeout=8,
         on_failure="keeps only its local results, and never sends this speech again",
         retry_pause=0.1,
     ),
     Route.KNOWLEDGE: Habits(
         "knowledgeAgent",
+        "AGIL_KNOWLEDGE_AGENT_KEY",
         timeout=10,
         on_failure="shows the asker a generic error",
         retry_pause=0.15,
@@ -54,6 +58,7 @@ HABITS: Mapping[Route, Habits] = {
     ),
     Route.ASSISTANT: Habits(
         "inCallAgent",
+        "AGIL_INCALL_AGENT_KEY",
         timeout=8,
         on_failure="shows an error, or in hybrid mode answers with its keyword matcher",
         follows_redirects=False,
