@@ -104,9 +104,7 @@ class Courier:
         if failure.final:
             queue.finish(conn, message, now, cause)
             return
-        queue.postpone(
-            conn, message, now + max(failure.pause, backoff(message.attempts + 1)), cause
-        )
+        queue.postpone(conn, message, now + backoff(message.attempts + 1), cause)
         # No later run has this holder, so the lease keeps every worker away for that long.
         self._hold(holder, conn, max(failure.pause, _POLL))
 
