@@ -4,7 +4,6 @@ import inspect
 import json
 import re
 from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 from pydantic import BaseModel
@@ -74,7 +73,7 @@ def document() -> Json:
     paths["/readyz"] = _probe("ready", "Whether it can store and search.")
     return {
         "openapi": "3.1.0",
-        "info": {"title": "AGIL gateway", "version": version("agil-gateway")},
+        "info": {"title": "AGIL gateway", "version": "1"},
         "paths": paths,
         "components": {"schemas": schemas | {"Error": _ERROR}, "securitySchemes": _SECURITY},
     }

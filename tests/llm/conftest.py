@@ -2,7 +2,6 @@ import pytest
 
 from gateway.llm import Llm
 from tests.support.fake_llm import FakeLlm
-from tests.support.ollama import ollama  # noqa: F401
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from gateway.llm import Llm, LlmError, Message, catalog
 from gateway.llm.messages import Call
 from gateway.llm.server import Server
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.xdist_group("ollama")]
 
 QUESTION = [Message("user", "What is the capital of France? Answer in one word.")]
 

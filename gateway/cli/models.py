@@ -1,0 +1,97 @@
+"""`agil-gateway models`."""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from click.core import ParameterSource
+
+from gateway.cli.options import config_option
+
+if TYPE_CHECKING:
+    from gateway.config import Settings
+
+
+@click.command()
+@click.option(
+    "--to",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also copy the encoders here, to carry to a closed network.",
+)
+@click.option("--pull", "name", metavar="MODEL", help="Pull this model, not the configured one.")
+@click.option("--encoders-only", is_flag=True, help="Leave Ollama alone.")
+@config_option
+def command(folder: Path | None, name: str | None, encoders_only: bool, config: Path) -> None:
+    """Download and prepare the encoders, and have Ollama pull the configured model.
+
+    With no configuration file, the default encoders are prepared.
+    """
+    from gateway.config import Settings, TenantSettings, load
+
+    if name and encoders_only:
+        raise click.UsageError("--pull and --encoders-only contradict each other")
+    source = click.get_current_context().get_parameter_source("config")
+    if source is ParameterSource.DEFAULT and not config.exists():
+        settings = Settings(tenants={"default": TenantSettings()})
+    else:
+        settings = load(config)
+    _encoders(settings, folder)
+    if not encoders_only:
+        _language_model(settings, name)
+
+
+def _encoders(settings: "Settings", folder: Path | None) -> None:
+    from gateway.assistant import Reader
+    from rag_index import encoders
+
+    search = settings.search
+    cache = search.models_dir or encoders.default_cache_dir()
+    names = (search.embedder, search.reranker)
+    prepared = encoders.prepare(*names, cache_dir=cache, progress=click.echo)
+    if folder:
+        try:
+            for model in prepared:
+                if not (folder / model.name).exists():
+                    # Under another name first, so that a cut-off copy is never taken for a model.
+                    shutil.copytree(model, folder / ".partial", dirs_exist_ok=True)
+                    (folder / ".partial").rename(folder / model.name)
+        except OSError as error:
+            raise click.ClickException(f"cannot copy the encoders to {folder}: {error}") from error
+    # The assistant's classifier is trained on first use, which would slow the first start.
+    Reader(encoders.load(*names, cache_dir=cache, device="cpu").embedder, [folder or cache])
+    click.echo(f"The encoders are ready in {folder or cache}")
+    if folder:
+        click.echo("Where they go, name that folder in AGIL_GATEWAY_MODELS or search.models_dir.")
+
+
+def _language_model(settings: "Settings", name: str | None) -> None:
+    from tqdm import tqdm
+
+    from gateway.config import secret
+    from gateway.llm import catalog
+
+    llm, outbound = settings.llm, settings.outbound
+    if llm.provider != "ollama":
+        if name:
+            raise click.UsageError(f"--pull needs the ollama provider, not {llm.provider}")
+        return
+    if not (wanted := name or llm.model):
+        click.echo(f"No language model is configured. For one: --pull {catalog.SUGGESTED_MODEL}")
+        return
+    key = secret(llm.key_env)
+    installed = catalog.installed_models(llm.base_url, key=key, outbound=outbound)
+    if not any(model.is_called(wanted) for model in installed):
+        with tqdm(unit="B", unit_scale=True, file=sys.stderr) as bar:
+
+            def show(step: str, done: int, total: int) -> None:
+                if step != bar.desc:
+                    bar.set_description_str(step, refresh=False)
+                    bar.reset(total)
+                bar.update(done - bar.n)
+
+            catalog.pull(llm.base_url, wanted, show, key=key, outbound=outbound)
+    hint = "" if wanted == llm.model else f'. To use it, set model = "{wanted}" under [llm]'
+    click.echo(f"Ollama has {wanted}{hint}")
