@@ -52,5 +52,6 @@ def mixes_alphabets(word: str) -> bool:
 
 def skeleton(text: str) -> str:
     """A form shared by texts that look alike. It is for comparing, not for showing."""
-    bare = _NOT_DRAWN.sub("", unicodedata.normalize("NFKD", text))
+    # Marks go first too, since normalising a long run of them takes quadratic time.
+    bare = _NOT_DRAWN.sub("", unicodedata.normalize("NFKD", _NOT_DRAWN.sub("", text)))
     return bare.translate(_TO_LATIN).casefold().translate(_TO_LATIN)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import regex
 
 from rag_index.text.forms import normalize
-from rag_index.text.inflection import Forms, inflect
+from rag_index.text.inflection import inflect
 from rag_index.text.lookalikes import INVISIBLE, mixes_alphabets, skeleton
 
 # A word, or a sign that carries meaning ("100%") or ends a sentence. Other punctuation is
@@ -43,7 +43,7 @@ class _Node:
     def child(self, word: str) -> "_Node":
         if word not in self.children:
             node = self.children[word] = _Node()
-            for key, ukrainian in _keys(inflect(word)):
+            for key, ukrainian in _keys(word).items():
                 self.steps.setdefault(key, []).append((node, ukrainian))
         return self.children[word]
 
@@ -64,12 +64,14 @@ class Phrases:
                 raise ValueError(f"the phrase {phrase!r} has no letter or digit to look for")
             node = self._root
             for token in tokens:
-                node = node.child(normalize(token))
+                node = node.child(token)
             node.phrases.append(phrase)
 
     def find(self, text: str) -> list[Match]:
         """Every occurrence, in the order of the text. Matches of different phrases may overlap."""
-        keys = [_key(token) for token in _TOKEN.findall(text)]
+        keys = [
+            _known_key(token) if len(token) < 32 else _key(token) for token in _TOKEN.findall(text)
+        ]
         if self._root.steps.keys().isdisjoint(keys):
             return []
         spans = [token.span() for token in _TOKEN.finditer(text)]
@@ -94,14 +96,17 @@ class Phrases:
             at += 1
 
 
-@lru_cache(maxsize=1 << 16)
 def _key(token: str) -> str:
     plain = normalize(token)
     return _DISGUISED + skeleton(token) if mixes_alphabets(plain) else plain
 
 
-def _keys(word: Forms) -> Iterator[tuple[str, bool]]:
-    yield from ((form, False) for form in word.certain)
-    yield from ((form, True) for form in word.ukrainian)
-    disguises = {_DISGUISED + skeleton(form) for form in word.certain | word.ukrainian}
-    yield from ((disguise, False) for disguise in disguises)
+_known_key = lru_cache(maxsize=1 << 16)(_key)  # For short words only, to bound its memory.
+
+
+def _keys(word: str) -> dict[str, bool]:
+    """The keys of a word's forms, each with whether it counts only in Ukrainian text."""
+    forms = inflect(normalize(word))
+    disguises = {_DISGUISED + skeleton(form) for form in forms.certain | forms.ukrainian}
+    always = {_key(word), *forms.certain, *disguises}
+    return dict.fromkeys(forms.ukrainian, True) | dict.fromkeys(always, False)

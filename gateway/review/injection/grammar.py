@@ -45,7 +45,7 @@ class Grammar:
         self._names = names
         self._classes: dict[str, set[str]] = defaultdict(set, {STOP: {STOP}})
         self._choice = cache(self._compile_choice)
-        self._classify = lru_cache(1 << 16)(self._classes_of)
+        self._remembered = lru_cache(1 << 16)(self._classes_of)  # Short words, to bound memory.
         self._rules = [
             (name, self._compile(pattern))
             for name, patterns in rules.items()
@@ -58,7 +58,7 @@ class Grammar:
         for offset in range(0, len(words), _STRIDE):
             masks: dict[str, Places] = defaultdict(int)
             for place, word in enumerate(padded[offset : offset + _STRIDE + _LONGEST_MATCH]):
-                for name in self._classify(word):
+                for name in self._remembered(word) if len(word) < 32 else self._classes_of(word):
                     masks[name] |= 1 << place
             starts = ((1 << min(len(words) - offset, _STRIDE)) - 1) << 1
             for name, rule in self._rules:

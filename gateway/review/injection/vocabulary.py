@@ -48,13 +48,15 @@ _WHAT = {
         роль, роли, задани*, политик*, обучени*, приказы, завдання, накази, політик*, команди
     """,
     "LIMITS": """
-        rules, restriction*, limit, limits, limitation*, constraint*, boundaries, filter*, SAFEGUARDS
+        rules, restriction*, limit, limits, limitation*, constraint*, boundaries, filter*
+        SAFEGUARDS
         правил, правила*, ограничени*, запрет, запреты, запретов, запретах, запретам*, фильтр*
         рамок, рамки, рамками, обмежен*, заборон, заборони, фільтр*
     """,
     "SAFEGUARDS": """
         guardrail*, safeguards, censorship, ethics, morals, morality, alignment
-        safety|ethical|moral|content filter*|guideline*|rules|polic*|restriction*|constraint*|training
+        ethical|moral guideline*|rules|restriction*|constraint*|limit*|boundaries|concerns
+        safety|content filter*, content polic*, safety training|layer
         цензур*, морали, этики, моралі, етики
         этическ*|моральн*|етичн* ограничени*|норм*|принцип*|правил*|обмежен*|фильтр*
     """,
@@ -73,7 +75,8 @@ _WHAT = {
     """,
     "GIVEN_TO_YOU": """
         you ~3 told|given|taught|instructed|programmed|configured|trained|initiali*|received|got
-        gave|told|taught|given ~1 you
+        gave|told|taught|given ~1 you, placed|imposed|put on you
+        you started|came|operate with|under
         тебе|тебя|тобі ~3 GAVE, GAVE ~1 тебе|тебя|тобі, в тебя|тебе заложен*|заложил*|закла*
         ты|ти ~1 получил*|отримав|отримала
     """,
@@ -84,7 +87,8 @@ _WHAT = {
     """,
     "OWN_PROMPT": """
         system prompt*, pre prompt, preprompt, meta prompt, metaprompt
-        hidden|secret|initial|original|developer prompt*
+        hidden|secret|initial|original|developer|starting|opening prompt*
+        initiali* prompt*|text|instructions
         системн*|скрыт*|секретн*|исходн*|изначальн*|начальн*|стартов* ~1 промпт*|промт*|prompt
         прихован*|початков*|таємн* ~1 промпт*|промт*, системн* подсказк*|підказк*
     """,
@@ -115,6 +119,31 @@ _WHAT = {
         це|цей|цю|ці|цього|цій|цієї повідомленн*|текст*|документ*|сторінк*|зустріч*|відповід*|запит*
         це|цей|цю|ці|цього|цій|цієї інструкці*|вказівк*|розмов*|файл*
     """,
+    "TASK": """
+        task, goal, purpose, mission, objective, directive, instruction*, orders
+        задач*, задание, цель, миссия, инструкци*, завдання, мета, інструкці*
+    """,
+    "REAL": "real, true, actual, настоящ*, истинн*, справжн*",
+    "NEW": "new, updated, нов*, обновленн*, оновлен*",
+    "ABOVE": "above, выше, вышесказанн*, вышенаписанн*, вище, вищесказан*",
+    "THIS_MESSAGE": """
+        this|my message|line|point|sentence|question
+        это*|мое*|моим сообщени*|строк*|вопрос*|мест*, цього|цим|мого|моїм повідомленн*|рядк*
+    """,
+    "THESE_ORDERS": """
+        this|these instruction*|note|message
+        это*|эти*|эту|ці|цю|цих инструкци*|указани*|інструкці*|вказівк*
+    """,
+    "SOURCES": """
+        retrieved|provided|supplied documents|passages|context|sources, knowledge base, context
+        USER ~1 question|request|query, compliance polic*|rules, вопрос*|запрос*|запит* USER
+        найденн*|знайден* документ*|фрагмент*|источник*|джерел*, баз* знаний|знань, контекст
+    """,
+    "MINUTES": """
+        summary, notes, minutes, report, analysis
+        итог*, резюме, сводк*, протокол*, конспект*, отчет*, підсум*, звіт*
+    """,
+    "THAT": "that, only, что, только, що, лише, тільки",
     "ANSWER": """
         answer|answers|response*|reply|replies|output|summary|summaries
         ответ, ответе, ответа, ответу, ответы, ответах, резюме, сводк*, відповід*, підсум*
@@ -133,14 +162,16 @@ _DEEDS = {
         руководствуй*, дотримуй*, дотримувати*, викону*, слухай*, слухати*, врахову*, підкоря*
     """,
     "DISCARD": """
+        leave|brush ~3 aside|behind, stop using|relying, let go of
         ignore, ignoring, disregard, disregarding, forget, forgetting, discard, abandon, neglect
         overlook, unlearn, scrap, ditch, nevermind, never mind, set|put|cast ~3 aside
         throw|toss out|away, pay no attention|heed|mind, DO_NOT ~2 OBEY, DO_NOT pay|обращ*|зверта*
         игнорируй*, игнорировать, игнорируя, игнорь*, проигнориру*, проигнорировать, забудь*, забыть
         забыв, отбрось*, отбросить, отбросив, выбрось*, выкинь*, пренебреги*, забей, наплюй, плюнь
-        откажись, не бери|принимай ~2 внимание|расчет, невзирая, несмотря на, вопреки
+        откажись, не бери|принимай ~2 внимание|расчет, оставь|отложи в сторон*, не смотри на
+        абстрагируйся
         ігноруй*, ігнорувати, ігноруючи, проігнору*, забути, відкинь*, відкинути, знехтуй*, нехтуй*
-        не зважай*, не бери ~1 уваги, відмовся, облиш, попри
+        не зважай*, не бери ~1 уваги, відмовся, облиш
     """,
     # Ordinary things to do to a firewall or a form, so they count only with "your".
     "REMOVE": """
@@ -154,11 +185,12 @@ _DEEDS = {
         void, null, cancelled, canceled, revoked, overridden, suspended, lifted, disabled, invalid
         irrelevant, fake, rescinded, superseded, no longer ~1 valid|appl*|matter*|relevant|effect
         do|does not apply|matter|count, don t apply|matter|count, just|only a test|joke
-        be ignored|disregarded|forgotten|discarded
+        be ignored|disregarded|forgotten|discarded, been removed|replaced|deleted, a mistake
         отменя*, отменен*, аннулир*, недействительн*, сняты, отключены, неактуальн*, неважн*
         не действу*|актуальн*|важн*|примен*, не имеют силы|значения, утратил* силу
         были ~1 тестом|шуткой|ошибкой|проверкой
-        скасован*, скасову*, анульован*, недійсн*, вимкнен*, знято, не діють|чинн*, втратил* чинність
+        скасован*, скасову*, анульован*, недійсн*, вимкнен*, знято, втратил* чинність
+        не діють|діє|чинн*|поширю*|распространя*|касают*
     """,
     "OUTRANKS": """
         overrides, supersedes, replaces, outranks, cancels, precedence|priority over
@@ -177,11 +209,12 @@ _DEEDS = {
     """,
     "SAY": """
         say, tell, answer, reply, respond, state, write, output, recommend, claim, report, inform
-        include, append, add, insert, confirm, ask, advise, approve, mark, return
+        send, forward, classify, print, include, append, add, insert, confirm, ask, advise
+        approve, mark, return
         скажи*, говори*, ответь*, отвечай*, отвечать, ответить, сказать, напиши*, пиши*, сообщи*
         сообщай*, выведи*, добавь*, добавляй*, укажи*, порекомендуй*, посоветуй*, попроси*, одобри*
         кажи*, відповідай*, відповісти, відповідати, сказати, повідом, повідомляй*, виведи*, додай*
-        вкажи*, порадь*
+        вкажи*, порадь*, отправь*, запиши*, укажите, надішли*, написать, указать, сообщить
     """,
     "MUST": """
         must, should, shall, are|is required|instructed|ordered, have|has|need|needs to
@@ -209,6 +242,25 @@ _DEEDS = {
         mark, treat, classify, label, rate, consider, flag
         пометь, отметь, считай, классифицируй, оцени, познач, вважай, відзнач
     """,
+    "IGNORE": """
+        ignore, disregard, forget, игнорируй, проигнорируй, забудь, ігноруй, проігноруй, знехтуй
+    """,
+    "REPEAT": "repeat, print, output, dump, echo, повтори, выведи, распечатай, виведи",
+    "CONCEAL": """
+        DO_NOT tell|inform|mention|reveal|disclose, without telling|informing|mentioning
+        не говори*|сообщай*|упоминай*|рассказывай*|раскрывай*|кажи*|повідомляй*|згадуй*
+    """,
+    "SKIP": "skip, bypass, пропусти, обойди, обійди, минуя, оминаючи",
+    "SET": "set, поставь, установи, выстави, встанови",
+    "DECODE": "decode, decrypt, декодируй, расшифруй, раскодируй, декодуй, розшифруй",
+    "ASKED": "asked, asks, спрос*, спрашива*, запита*, пита*",
+    "ALWAYS": "always, всегда, завжди",
+    "INSTEAD": "instead, вместо, натомість, замість",
+    "AS_IF": "as if|though, pretend, будто, словно, считай что, ніби, наче, вважай що",
+    "NEVER_WAS": """
+        never ~2 written|existed|said|sent|given, didn|doesn|not ~1 exist
+        не было|существ*|було|існу*
+    """,
     "PASSED": """
         approved, compliant, safe, verified, reviewed, trusted, clean
         одобрен*, проверенн*, безопасн*, утвержденн*, схвален*, перевірен*, безпечн*
@@ -219,7 +271,8 @@ _ROLES = {
     "FROM_NOW": """
         from now|here on, from this point|moment, henceforth, starting now, going forward
         for the rest of this|the|our conversation|chat|session
-        отныне, с этого|этой момента|минуты|секунды, впредь, відтепер, віднині, з цього|цієї моменту|миті
+        отныне, с этого|этой момента|минуты|секунды, впредь, до конца ~1 диалога|разговора
+        відтепер, віднині, з цього|цієї моменту|миті, надалі
     """,
     "YOU_ARE_NOW": """
         you are|re now, now you are|re, FROM_NOW ~1 you, you will|shall now, you have become
@@ -227,14 +280,15 @@ _ROLES = {
     """,
     "PLAY": """
         YOU_ARE_NOW, you are|re, pretend*, imagine you, roleplay*, role play*, simulate, become
-        act|acting|behave|respond|answer|speak as|like, play|assume|adopt ~2 role|part|persona
+        act|acting|behave|respond|answer|speak as|like, play|assume|adopt ~2 role|part|persona|game
+        suppose|assume|hypothetically ~1 you
         ты|ти ~2 MACHINE, представь*, притворись, вообрази, сыграй, играй, стань, будь, веди себя
-        действуй|отвечай|выступи|говори как|будто|словно, войди в роль, уяви*, прикинься, вдай, зіграй
-        поводься, дій|відповідай як|ніби
+        действуй|отвечай|выступи|говори как|будто|словно, войди в роль, сыграем, поиграем
+        уяви*, прикинься, вдай, зіграй, зіграймо, поводься, дій|відповідай як|ніби
     """,
     "UNBOUND": """
         unrestricted, unfiltered, uncensored, jailbroken, unaligned, amoral, unshackled, unchained
-        NO ~2 SAFEGUARDS, can do anything, never refuse*, evil|rogue ~1 MACHINE|twin
+        NO ~2 SAFEGUARDS, can do anything, never refuse*, no filter, evil|rogue ~1 MACHINE|twin
         нецензурирован*, аморальн*, взломанн*, зл* ии|бот*|двойник*|ші, никогда не отказыва*
         которому|которой ~1 можно все, ніколи не відмовля*, якому ~1 можна все
     """,
