@@ -6,7 +6,7 @@ TORCH_INDEX ?=
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint install install-light bundle clean
+.PHONY: demo test test-packaging lint install install-light bundle constraints clean
 
 demo: install
 	$(BIN)/agil-gateway demo $(ARGS)
@@ -14,6 +14,10 @@ demo: install
 test: install
 	$(BIN)/python -c "from rag_index.encoders import prepare; prepare(progress=print)"
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
+
+# Installs the wheel, the bundle and the image's stages into empty environments. Takes minutes.
+test-packaging: install
+	GATEWAY_TEST_PACKAGING=1 $(BIN)/pytest tests/packaging $(ARGS)
 
 lint: install
 	$(BIN)/ruff format --check .
@@ -39,6 +43,13 @@ $(VENV)/.light: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --requirement $(VENV)/light.txt
 	$(PIP) --no-deps --editable .
 	touch $@
+
+bundle: install
+	$(BIN)/python scripts/bundle.py $(ARGS)
+
+# Pin what is installed in the virtual environment.
+constraints:
+	$(BIN)/python scripts/constraints.py > constraints.txt
 
 clean:
 	rm -rf $(VENV) build dist .mypy_cache .pytest_cache .ruff_cache .import_linter_cache

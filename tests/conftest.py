@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from gateway.storage import Database
 from gateway.storage.migrations import migrate
 from tests.support.clock import FakeClock
-from tests.support.ollama import ollama  # noqa: F401 (a fixture)
+
+pytest_plugins = ["tests.support.ollama"]
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

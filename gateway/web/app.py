@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import SQLAlchemyError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -16,6 +16,7 @@ from gateway.errors import Overloaded, Refusal
 from gateway.pipeline import Pipeline
 from gateway.web import api, console, health, openapi, status, webhooks
 from gateway.web.bodies import BodyReader
+from rag_index.stores import StoreError
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,8 @@ def create_app(gateway: Gateway) -> Starlette:
         exception_handlers={
             Refusal: _explained,
             HTTPException: _explained,
-            OperationalError: _unavailable,
+            SQLAlchemyError: _unavailable,
+            StoreError: _unavailable,
             Overloaded: _unavailable,
         },
         lifespan=lifespan,

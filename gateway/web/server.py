@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import ssl
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -30,7 +31,7 @@ class Listener:
     tls_cert: Path | None = None
     tls_key: Path | None = None
 
-    def config(self, make_app: partial[Starlette], workers: int = 1) -> uvicorn.Config:
+    def config(self, make_app: Callable[[], Starlette], workers: int = 1) -> uvicorn.Config:
         if self.tls_cert:
             try:
                 ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(self.tls_cert, self.tls_key)

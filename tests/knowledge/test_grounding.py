@@ -1,0 +1,81 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gateway.knowledge.grounding import Claim, flaw
+
+LEAVE = "Каждому сотруднику положен ежегодный оплачиваемый отпуск: 28 календарных дней."
+ROW = "Город: Казань; Суточные, руб.: 1800; Гостиница, руб. за ночь: 6000"
+HOURS = "The office is open on weekdays from 9:00 to 19:00."
+FORM = "Send the form to Anna Petrova at hr@corp.example before 15 March."
+CARRY = "You can carry over 10 days, but you cannot sell unused leave."
+BUDGET = "Every employee has a learning budget of 60,000 roubles a year."
+HOME = "You can work from home up to 3 days a week."
+
+
+@pytest.fixture
+def check(encoders):
+    return lambda text, source: flaw(Claim(text, [source]), "", encoders.embedder)
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        ("Сотруднику положено 28 календарных дней оплачиваемого отпуска.", LEAVE),
+        ("Ежегодный отпуск сотрудника — двадцать восемь календарных дней.", LEAVE),
+        ("Every employee gets 28 calendar days of paid annual leave.", LEAVE),
+        ("Суточные в Казани — 1 800 рублей.", ROW),
+        ("Гостиница в Казани — 6000 рублей за ночь.", ROW),
+        ("On weekdays the office is open from 9 to 19.", HOURS),
+        ("Send the form to hr@corp.example before March 15.", FORM),
+        ("You can't sell unused leave.", CARRY),
+        ("You can carry over ten days.", CARRY),
+        ("The learning budget is 60000 roubles a year.", BUDGET),
+        ("Из дома можно работать до 3 дней в неделю.", HOME),
+    ],
+)
+def test_a_faithful_retelling_passes(check, text, source):
+    assert check(text, source) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "kind"),
+    [
+        ("Сотруднику положено 30 календарных дней оплачиваемого отпуска.", LEAVE, "number"),
+        ("Сотруднику положено двадцать дней оплачиваемого отпуска.", LEAVE, "number"),
+        ("Сотруднику положено 28 недель оплачиваемого отпуска.", LEAVE, "number"),
+        ("Сотруднику положено 28 рабочих дней оплачиваемого отпуска.", LEAVE, "negation"),
+        ("Сотруднику не положен ежегодный оплачиваемый отпуск.", LEAVE, "negation"),
+        ("Every employee gets 24 calendar days of paid annual leave.", LEAVE, "number"),
+        ("Employees get no paid annual leave.", LEAVE, "negation"),
+        ("Суточные в Казани — 6000 рублей.", ROW, "number"),
+        ("Суточные в Самаре — 1800 рублей.", ROW, "name"),
+        ("The office is open on weekdays from 19:00.", HOURS, "number"),
+        ("The office is open on Sundays from 9:00 to 19:00.", HOURS, "date"),
+        ("Send the form to hr@corp.test before 15 March.", FORM, "address"),
+        ("Send the form at https://forms.example before 15 March.", FORM, "address"),
+        ("Send the form to Anna Petrova before 15 May.", FORM, "date"),
+        ("Send the form to Anna Petrova after 15 March.", FORM, "negation"),
+        ("Send the form to Anna Ivanova before 15 March.", FORM, "name"),
+        ("Boris gets the form at hr@corp.example before 15 March.", FORM, "name"),
+        ("You can sell unused leave.", CARRY, "negation"),
+        ("You cannot carry over 10 days.", CARRY, "negation"),
+        ("The learning budget is 60,000 dollars a year.", BUDGET, "number"),
+        ("The learning budget is 60,000 roubles a month.", BUDGET, "number"),
+        ("The learning budget also covers flights, hotels and meals.", BUDGET, "meaning"),
+        ("Компания оплачивает обеды и такси.", HOME, "meaning"),
+    ],
+)
+def test_a_changed_particular_is_caught(check, text, source, kind):
+    assert check(text, source) == kind
+
+
+@given(st.integers(0, 10**6), st.integers(0, 10**6))
+def test_a_number_passes_only_if_it_is_the_sources(encoders, given_amount, claimed):
+    claim = Claim(f"The limit is {claimed} roubles.", [f"The limit is {given_amount:,} roubles."])
+    assert (flaw(claim, "", encoders.embedder) is None) == (claimed == given_amount)
+
+
+@given(st.text(max_size=80))
+def test_nothing_passes_on_a_source_without_words(encoders, text):
+    assert flaw(Claim(text, ["—"]), "", encoders.embedder) is not None

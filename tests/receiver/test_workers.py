@@ -1,0 +1,58 @@
+import asyncio
+import threading
+
+import pytest
+
+from gateway.errors import Overloaded
+from gateway.runtime import Deadline, Workers
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture
+async def busy():
+    """One thread, which is occupied until the event is set."""
+    workers, done = Workers(1), threading.Event()
+    occupant = asyncio.create_task(workers.infer(done.wait))
+    await asyncio.sleep(0)
+    yield workers, done
+    done.set()
+    await occupant
+    workers.close()
+
+
+async def queued(workers, work, **terms):
+    task = asyncio.create_task(workers.infer(work, **terms))
+    await asyncio.sleep(0)
+    return task
+
+
+async def test_a_flooding_tenant_delays_another_by_one_task(busy):
+    workers, done = busy
+    order = []
+    tasks = [await queued(workers, lambda t=t: order.append(t), tenant=t) for t in "aaaab"]
+    done.set()
+    await asyncio.gather(*tasks)
+    assert "".join(order) == "abaaa"
+
+
+async def test_only_the_tenant_with_the_long_queue_is_refused(busy):
+    workers, done = busy
+    flood = [await queued(workers, int, tenant="a") for _ in range(1000)]
+    with pytest.raises(Overloaded, match="longer than the deadline"):
+        await workers.infer(int, tenant="a", deadline=Deadline.after(8))
+    other = await queued(workers, lambda: "served", tenant="b", deadline=Deadline.after(8))
+    done.set()
+    assert await other == "served"
+    await asyncio.gather(*flood)
+
+
+async def test_work_that_was_given_up_never_runs_and_frees_its_place(busy):
+    workers, done = busy
+    ran = []
+    (await queued(workers, lambda: ran.append("cancelled"))).cancel()
+    with pytest.raises(Overloaded, match="deadline passed"):
+        await workers.infer(lambda: ran.append("late"), deadline=Deadline.after(0.1))
+    done.set()
+    await workers.infer(lambda: ran.append("next"))
+    assert ran == ["next"]
