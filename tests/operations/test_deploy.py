@@ -1,0 +1,86 @@
+"""The files under deploy/, read by the programs they are for."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+
+from gateway.config import load
+from tests.support.loopback import Answer, serving
+
+ROOT = Path(__file__).parents[2]
+DEPLOY = ROOT / "deploy"
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not on PATH")
+
+
+def run(name, *arguments):
+    done = subprocess.run([program(name), *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def test_hadolint_accepts_the_dockerfile():
+    assert not run("hadolint", ROOT / "Dockerfile").stdout
+
+
+def test_the_example_configuration_loads():
+    assert load(DEPLOY / "gateway.example.toml").data_dir == Path("/var/lib/agil-gateway")
+
+
+def test_compose_publishes_only_the_proxy(tmp_path):
+    shutil.copy(DEPLOY / "compose.yaml", tmp_path)
+    (tmp_path / ".env").write_text("AGIL_AI_AGENT_HMAC_SECRET=s\nGATEWAY_HOST=ai.corp.example\n")
+    done = run("docker-compose", "--file", tmp_path / "compose.yaml", "config", "--format", "json")
+    services = json.loads(done.stdout)["services"]
+    assert [name for name, service in services.items() if "ports" in service] == ["caddy"]
+
+
+def test_systemd_has_no_remark_on_the_unit(tmp_path):
+    unit = (DEPLOY / "agil-gateway.service").read_text()
+    installed = unit.replace("/opt/agil-gateway/venv/bin/agil-gateway", shutil.which("true"))
+    (tmp_path / "agil-gateway.service").write_text(installed)
+    done = run("systemd-analyze", "verify", tmp_path / "agil-gateway.service")
+    assert "agil-gateway" not in done.stderr
+
+
+def test_alerts_fire_on_trouble_and_not_before():
+    assert (
+        "SUCCESS" in run("promtool", "test", "rules", Path(__file__).with_name("alerts.yml")).stdout
+    )
+
+
+def test_caddy_passes_bodies_unchanged_and_keeps_metrics_inside(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        site = f"http://127.0.0.1:{probe.getsockname()[1]}"
+    (tmp_path / "Caddyfile").write_text(f"{{\n\tadmin off\n}}\nimport {DEPLOY / 'Caddyfile'}\n")
+    command = [program("caddy"), "run", "--config", tmp_path / "Caddyfile"]
+    with serving(lambda request: Answer(request.body)) as upstream:
+        env = {"GATEWAY_HOST": site, "GATEWAY_UPSTREAM": upstream, "HOME": str(tmp_path)}
+        with (
+            subprocess.Popen(command, env={"PATH": os.environ["PATH"]} | env) as caddy,
+            httpx.Client(base_url=site, trust_env=False) as http,
+        ):
+            try:
+                while caddy.poll() is None and not _answers(http):
+                    time.sleep(0.05)
+                body = '{ "text": "😀\\ud83d" }'.encode() * 200_000
+                assert http.post("/agil/analyze", content=body).content == body
+                assert http.get("/metrics").status_code == 404
+            finally:
+                caddy.terminate()
+
+
+def _answers(http):
+    try:
+        return http.get("/healthz").is_success
+    except httpx.ConnectError:
+        return False
