@@ -7,6 +7,9 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from string import Template
 
+from rag_index.formats.content import Unreadable
+from rag_index.formats.decoding import decode
+
 LANGUAGES = ("ru", "en")
 
 _TAG_START = re.compile(r"<(?=\s*+/|[^\W\d])")
@@ -20,7 +23,9 @@ class Prompts:
     """The built-in templates, with those in `override_dir` laid over them."""
 
     def __init__(self, override_dir: Path | None = None) -> None:
-        self._templates = dict(_read(files(__name__)))
+        self._templates = {
+            key: Template(file.read_text("utf-8").strip()) for key, file in _files(files(__name__))
+        }
         if override_dir is not None:
             self._override(override_dir)
 
@@ -35,10 +40,11 @@ class Prompts:
     def _override(self, folder: Path) -> None:
         if not any((folder / lang).is_dir() for lang in LANGUAGES):
             raise PromptError(f"{folder} has no ru or en folder of prompts")
-        for key, template in _read(folder):
+        for key, file in _files(folder):
             if key not in self._templates:
                 known = ", ".join(sorted({Path(known).name for known in self._templates}))
                 raise PromptError(f"{folder / key} overrides no prompt; the prompts are {known}")
+            template = Template(_saved_text(file))
             expected = set(self._templates[key].get_identifiers())
             found = set(template.get_identifiers())
             if found != expected:
@@ -55,18 +61,18 @@ def fence(label: str, text: str) -> str:
     return f"<{label}>\n{inert}\n</{label}>"
 
 
-def _read(root: Traversable) -> Iterator[tuple[str, Template]]:
+def _files(root: Traversable) -> Iterator[tuple[str, Traversable]]:
     for lang in LANGUAGES:
         for file in (root / lang).iterdir() if (root / lang).is_dir() else ():
             if file.name.endswith(".txt") and not file.name.startswith("."):
-                yield f"{lang}/{file.name}", Template(_text(file))
+                yield f"{lang}/{file.name}", file
 
 
-def _text(file: Traversable) -> str:
+def _saved_text(file: Traversable) -> str:
     try:
-        text = file.read_text(encoding="utf-8-sig").strip()
-    except UnicodeDecodeError:
-        raise PromptError(f"{file} is not UTF-8: save it as UTF-8") from None
+        text = decode(file.read_bytes()).strip()
+    except Unreadable as error:
+        raise PromptError(f"{file}: {error}") from None
     except OSError as error:
         raise PromptError(f"cannot read {file}: {error.strerror}") from None
     if not text:

@@ -1,6 +1,5 @@
 """`agil-gateway send`."""
 
-import codecs
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -53,7 +52,7 @@ def command(
         raise click.UsageError("give either TEXT or --file")
     route = Route(route_name)
     try:
-        body = file.read().removeprefix(codecs.BOM_UTF8) if file else None
+        body = _as_utf8(file.read()) if file else None
         tenant = parse(route.request_model, body).tenant_id if body is not None else tenant
         if not (url and tenant):
             settings = load(config)
@@ -73,6 +72,13 @@ def command(
     click.echo("  ".join(filter(None, facts)), err=True)
     shown = result.reply.model_dump(mode="json", exclude_none=True)
     click.echo(json.dumps(shown, ensure_ascii=False, indent=2))
+
+
+def _as_utf8(saved: bytes) -> bytes:
+    try:
+        return saved.decode(json.detect_encoding(saved)).encode()
+    except UnicodeError as error:
+        raise click.BadParameter("JSON must be saved as UTF-8", param_hint="--file") from error
 
 
 def _body(

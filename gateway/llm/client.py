@@ -43,6 +43,7 @@ log = logging.getLogger(__name__)
 
 _RETRY_PAUSE = 0.1
 _REMEASURE_EVERY = 30
+_MEASURING_SHARE = 0.05  # Of the model's time, at most.
 _TEMPLATE_TOKENS = 64
 _CODE_FENCE = re.compile(r"\A```\w*+|```\Z")
 _SPEED_TEST = "Отпуск длится 28 дней, заявление подают заранее. Leave lasts 28 days. " * 12
@@ -132,7 +133,9 @@ class Llm:
         async with self._turn(Priority.BACKGROUND, 0, limit):
             started = time.monotonic()
             completion = await self._server.complete(call, limit.remaining)
-        pace = Pace.of(prompt_tokens(call.messages), completion.usage, time.monotonic() - started)
+        seconds = time.monotonic() - started
+        self._next_measurement = Deadline.after(max(_REMEASURE_EVERY, seconds / _MEASURING_SHARE))
+        pace = Pace.of(prompt_tokens(call.messages), completion.usage, seconds)
         self._speed.measured(pace)
         return pace
 

@@ -49,9 +49,10 @@ def test_each_argument_of_an_analysis_is_an_utterance(send):
     assert speech == [("Anna", "We ship at 10:30"), ("guest", "Agreed")]
 
 
-def test_a_file_is_sent_byte_for_byte_without_its_mark(send):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_is_sent_as_written_but_in_utf8(send, encoding):
     body = json.dumps(samples.smallest(Route.KNOWLEDGE, "acme"), indent=3).encode()
-    _, (request,) = send("knowledge", "--file", "-", input=b"\xef\xbb\xbf" + body)
+    _, (request,) = send("knowledge", "--file", "-", input=body.decode().encode(encoding))
     assert request.body == body
 
 

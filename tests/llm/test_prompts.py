@@ -30,7 +30,10 @@ def test_both_languages_have_the_same_prompts_and_placeholders():
     assert placeholders("ru") == placeholders("en")
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+@pytest.mark.parametrize(
+    ("encoding", "newline"),
+    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1251", "\r\n")],
+)
 def test_an_override_replaces_only_its_own_prompt(folder, encoding, newline):
     (folder / "ru" / "knowledge.txt").write_text(OURS, encoding, newline=newline)
     values = dict.fromkeys(NAMES, f"${NAMES[0]} $$")
@@ -48,7 +51,7 @@ def test_an_override_replaces_only_its_own_prompt(folder, encoding, newline):
         ("knowlege.txt", OURS.encode(), "overrides no prompt"),
         ("knowledge.txt", f"{OURS} $typo".encode(), "typo"),
         ("knowledge.txt", b"No placeholders.", "must have"),
-        ("knowledge.txt", OURS.encode("cp1251"), "save it as UTF-8"),
+        ("knowledge.txt", bytes(range(256)), "save it as UTF-8"),
         ("knowledge.txt", b"\n", "empty"),
     ],
 )
