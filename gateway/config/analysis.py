@@ -1,5 +1,7 @@
 """The `[tenants.NAME.analysis]` section."""
 
+from pydantic import Field
+
 from gateway.config.base import Section
 
 
@@ -7,4 +9,8 @@ class AnalysisSettings(Section):
     """Meeting analysis."""
 
     skip_findings_agil_makes: bool = False
-    """Leave out the findings that AGIL's own engine plainly makes, as it shows both."""
+    """Leave out of replies the findings that AGIL's own engine plainly makes, as it shows both."""
+    idle_minutes: float = Field(default=60, gt=0)
+    """After a silence this long, the next batch in a room starts a new meeting."""
+    retention_hours: float = Field(default=24, gt=0)
+    """A meeting's notes and findings are deleted this long after its last batch."""

@@ -1,0 +1,1 @@
+"""A tenant's rules, checked against speech and chat."""

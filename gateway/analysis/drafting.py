@@ -1,0 +1,115 @@
+"""The slow half of a request: rules, notes, and as much model work as the budget allows."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Self
+
+from gateway.analysis import backlog
+from gateway.analysis.batch import Batch, examine
+from gateway.analysis.compliance import findings
+from gateway.analysis.model.analyst import Analyst, clauses, rule_names
+from gateway.analysis.model.tasks import Judged, Judging, Result, Task
+from gateway.analysis.room import Room
+from gateway.analysis.speech import Line, digest, typed
+from gateway.analysis.transcript import Transcript
+from gateway.contract import AnalysisRequest, Finding
+from gateway.llm import LlmError
+from gateway.review import injection
+from gateway.runtime import Deadline
+
+
+@dataclass(slots=True)
+class Work:
+    """What a request has come to before it commits."""
+
+    request: AnalysisRequest
+    speech: list[Line]
+    batch: Batch
+    policy: str
+    """A digest of the clauses for the model."""
+    for_model: list[str]
+    """The names of the rules that the model has yet to check in this batch."""
+    tasks: list[Task] = field(default_factory=list)
+    too_much: bool = False
+    """There was more for the model to check than a backlog holds."""
+    results: list[Result] = field(default_factory=list)
+    failure: str | None = None
+
+    def unchecked(self, why: str) -> list[Finding]:
+        lang = self.request.locale
+        return [findings.unchecked(why, self.for_model, lang)] if self.for_model else []
+
+    @property
+    def judging_is_late(self) -> bool:
+        return any(isinstance(task, Judging) for task in self.tasks)
+
+    def without(self, speakers: Collection[str | None]) -> Self:
+        """What the model has done may quote them, so it is to be done again on the rest."""
+        tasks = [*(result.task for result in self.results), *self.tasks]
+        for speaker in speakers:
+            tasks = [rest for task in tasks if (rest := task.without(speaker))]
+        return replace(self, batch=self.batch.without(speakers), tasks=tasks, results=[])
+
+
+def draft(
+    request: AnalysisRequest,
+    speech: list[Line],
+    room: Room,
+    analyst: Analyst | None,
+    deadline: Deadline,
+) -> Work:
+    transcript = Transcript([*speech, *room.fresh(typed(request))], room.tail)
+    injected = analyst is not None and _has_injection(transcript)
+    batch = examine(request, transcript, room, deadline)
+    lang = request.locale
+    policy = clauses(request.policy, lang)
+    version = digest(*((clause.rule.id, clause.text) for clause in policy))
+    sealed = set(room.sealed)
+    unjudged = batch.fresh if analyst and version == room.policy else batch.lines
+    work = Work(request, speech, batch, version, rule_names(policy) if unjudged else [])
+    if analyst:
+        lines = [line for line in unjudged if line.key not in sealed]
+        judging = analyst.judging(policy, lines, lang, injected=injected) if policy else iter(())
+        work.tasks += islice(judging, backlog.MOST_TASKS)
+        work.too_much = next(judging, None) is not None
+        if batch.extract.notes:
+            work.tasks += analyst.noting(batch.extract.sentences, lang, injected=injected)
+    return work
+
+
+def _has_injection(transcript: Transcript) -> bool:
+    names = {line.name for line in transcript.lines}  # People choose their own.
+    return any(map(injection.find, [*names, *(turn.text for turn in transcript.turns)]))
+
+
+async def consult(work: Work, analyst: Analyst, at_once: int, deadline: Deadline) -> None:
+    """Move tasks to results, compliance first, until the model fails or runs out of time."""
+    while work.tasks and not work.failure:
+        wave, later = work.tasks[:at_once], work.tasks[at_once:]
+        outcomes = await asyncio.gather(*(_attempt(analyst, task, deadline) for task in wave))
+        work.tasks = [*_unfinished(work, wave, outcomes), *later]
+
+
+async def _attempt(analyst: Analyst, task: Task, deadline: Deadline) -> Result | LlmError:
+    try:
+        return await analyst.do(task, deadline)
+    except LlmError as error:
+        return error
+
+
+def _unfinished(
+    work: Work, wave: Sequence[Task], outcomes: Sequence[Result | LlmError]
+) -> list[Task]:
+    left = []
+    for task, outcome in zip(wave, outcomes, strict=True):
+        if isinstance(outcome, LlmError):
+            work.failure = outcome.cause
+            left.append(task)
+        elif isinstance(outcome, Judged) and outcome.rest:
+            work.results.append(Judged(outcome.task, outcome.violations, None))
+            left.append(outcome.rest)
+        else:
+            work.results.append(outcome)
+    return left

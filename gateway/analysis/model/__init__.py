@@ -1,0 +1,1 @@
+"""The language model's part. It points at numbered lines; the code does the quoting."""

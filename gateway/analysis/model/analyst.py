@@ -1,0 +1,186 @@
+"""Cutting a batch into tasks, and having the model do one."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from gateway.analysis.model import replies
+from gateway.analysis.model.tasks import (
+    Clause,
+    Condensing,
+    Judged,
+    Judging,
+    Noting,
+    Result,
+    Task,
+    Violation,
+    Written,
+)
+from gateway.analysis.notes.note import Note
+from gateway.analysis.personal import mask
+from gateway.analysis.speech import Line, fold, wrap
+from gateway.analysis.wording import say
+from gateway.contract import ExcerptKind, Lang, Policy, Rule, clamp
+from gateway.llm import Llm, Message, Priority, estimate_tokens
+from gateway.runtime import Deadline
+from prompts import Prompts, fence
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+POLICY_RULE_ID = "ai.policy"
+
+# Ollama cannot be interrupted while it reads, and a question may be waiting behind the call.
+_WINDOW_TOKENS = 1600
+_POLICY_TOKENS = 3000
+_WINDOW_LINES = 80
+_REPLY_TOKENS = 480
+_SCHEMA_TOKENS = 350
+"""Where a server enforces no schema, it goes into the prompt."""
+_NUMBER_TOKENS = 6
+_LONGEST_PARAGRAPH = 800
+
+
+def clauses(policy: Policy, lang: Lang) -> list[Clause]:
+    """All of a policy that only a model can check."""
+    rules = [rule for rule in policy.rules if rule.enabled and rule.type == "external"]
+    found = [Clause(rule, f"{rule.name}: {rule.pattern}".strip(": ")) for rule in rules]
+    if text := policy.policy_text.strip():
+        whole = Rule(id=POLICY_RULE_ID, name=say("policy", lang), type="external", severity="warn")
+        found.append(Clause(whole, text))
+    return found
+
+
+def rule_names(clauses: Iterable[Clause]) -> list[str]:
+    return list(dict.fromkeys(clause.rule.name for clause in clauses))
+
+
+class Analyst:
+    def __init__(self, llm: Llm, prompts: Prompts) -> None:
+        self._llm = llm
+        self._prompts = prompts
+        self.engine = llm.engine
+
+    def judging(
+        self, clauses: Sequence[Clause], lines: Sequence[Line], lang: Lang, *, injected: bool
+    ) -> Iterator[Judging]:
+        """Every clause meets every line. Lazy, since that can be thousands of tasks."""
+        room = self._room("meeting_policy", lang, rules="")
+        for_policy = min(_POLICY_TOKENS, room * 2 // 3)
+        parts = [part for clause in clauses for part in _within(clause, for_policy)]
+        groups = list(_packed(parts, lambda clause: clause.text, for_policy))
+        pieces = (replace(line, text=piece) for line in lines for piece in wrap(line.text))
+        for window in _packed(pieces, _spoken, min(_WINDOW_TOKENS, room - for_policy)):
+            yield from (Judging(lang, injected, group, window) for group in groups)
+
+    def noting(self, sentences: Sequence[Note], lang: Lang, *, injected: bool) -> Iterator[Noting]:
+        room = min(_WINDOW_TOKENS, self._room("meeting_notes", lang))
+        return (Noting(lang, injected, window) for window in _packed(sentences, _spoken, room))
+
+    async def do(self, task: Task, deadline: Deadline | None) -> Result:
+        """With no deadline it is background work. Raises `LlmError`."""
+        match task:
+            case Judging():
+                return await self._judge(task, deadline)
+            case Noting():
+                return await self._note(task, deadline)
+            case Condensing():
+                system = self._prompts.render("meeting_digest", task.lang)
+                notes = fence("notes", "\n".join(p.text for p in task.paragraphs))
+                digest = await self._ask(system, notes, replies.Digest, deadline)
+                return Written(task, _prose(digest.summary), [])
+
+    async def _judge(self, task: Judging, deadline: Deadline | None) -> Judged:
+        rules = _numbered(clause.text for clause in task.clauses)
+        system = self._prompts.render("meeting_policy", task.lang, rules=rules)
+        shape = replies.verdict(len(task.lines), len(task.clauses))
+        verdict = await self._ask(system, _transcript(task.lines), shape, deadline)
+        violations = [
+            Violation(
+                task.lines[found.line - 1],
+                task.clauses[found.rule - 1].rule,
+                found.confidence if 0 < found.confidence < 1 else found.confidence / 100,
+            )
+            for found in verdict.violations
+        ]
+        named = {violation.line for violation in violations}
+        unnamed = [line for line in task.lines if line not in named]
+        full = len({(v.line, v.rule.id) for v in violations}) >= replies.MOST_VIOLATIONS
+        return Judged(task, violations, replace(task, lines=unnamed) if full and unnamed else None)
+
+    async def _note(self, task: Noting, deadline: Deadline | None) -> Written:
+        system = self._prompts.render("meeting_notes", task.lang)
+        transcript = _transcript(task.sentences)
+        minutes = await self._ask(
+            system, transcript, replies.minutes(len(task.sentences)), deadline
+        )
+        pointed: list[tuple[ExcerptKind, int, str]] = [
+            *(("risk", line, "") for line in minutes.risks),
+            *(("decision", line, "") for line in minutes.decisions),
+            *(("action_item", action.line, action.owner.strip()) for action in minutes.actions),
+        ]
+        heard = fold(transcript)
+        picks = []
+        for kind, line, owner in pointed:
+            sentence = task.sentences[line - 1]
+            quoted = owner if len(owner) > 1 and fold(owner) in heard else None
+            picks.append(replace(sentence, kind=kind, owner=sentence.owner or quoted))
+        return Written(task, _prose(minutes.summary), picks)
+
+    async def _ask(self, system: str, data: str, shape: type[M], deadline: Deadline | None) -> M:
+        return await self._llm.ask(
+            [Message("system", system), Message("user", data)],
+            shape,
+            max_tokens=_REPLY_TOKENS,
+            deadline=deadline,
+            priority=Priority.ANALYSIS if deadline else Priority.BACKGROUND,
+        )
+
+    def _room(self, prompt: str, lang: Lang, **values: str) -> int:
+        fixed = estimate_tokens(self._prompts.render(prompt, lang, **values)) + _SCHEMA_TOKENS
+        return self._llm.prompt_budget(_REPLY_TOKENS) - fixed
+
+
+def as_read(lines: Iterable[Line | Note]) -> str:
+    return "\n".join(map(_spoken, lines))
+
+
+def _spoken(line: Line | Note) -> str:
+    """On one line, so that nobody can type a numbered line in another's name."""
+    where = " (chat)" if isinstance(line, Line) and line.chat else ""
+    return " ".join(f"{line.name}{where}: {line.text}".split())
+
+
+def _transcript(lines: Iterable[Line | Note]) -> str:
+    return fence("transcript", _numbered(map(_spoken, lines)))
+
+
+def _numbered(texts: Iterable[str]) -> str:
+    return "\n".join(f"{number}. {text}" for number, text in enumerate(texts, 1))
+
+
+def _prose(text: str) -> str:
+    return clamp(mask(" ".join(text.split())), _LONGEST_PARAGRAPH)
+
+
+def _within(clause: Clause, tokens: int) -> list[Clause]:
+    if estimate_tokens(clause.text) + _NUMBER_TOKENS <= tokens:
+        return [clause]
+    parts = _packed(wrap(clause.text), str, tokens)
+    return [replace(clause, text=" ".join(part)) for part in parts]
+
+
+def _packed(items: Iterable[T], text: Callable[[T], str], tokens: int) -> Iterator[list[T]]:
+    window: list[T] = []
+    used = 0
+    for item in items:
+        size = estimate_tokens(text(item)) + _NUMBER_TOKENS
+        if window and (used + size > tokens or len(window) == _WINDOW_LINES):
+            yield window
+            window, used = [], 0
+        window.append(item)
+        used += size
+    if window:
+        yield window

@@ -1,0 +1,85 @@
+"""Work for the model, in pieces that fit its context and can wait in the database."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal, Self
+
+from pydantic import Field
+
+from gateway.analysis.notes.note import UNPLACED, Note, Paragraph, Span
+from gateway.analysis.speech import Line
+from gateway.contract import Lang, Rule
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """An `external` rule, or a part of `policyText`, as the model reads it."""
+
+    rule: Rule
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Judging:
+    lang: Lang
+    injected: bool
+    """The batch had a prompt injection, so nothing that the model makes of it is trusted."""
+    clauses: list[Clause]
+    lines: list[Line]
+    kind: Literal["judging"] = "judging"
+
+    def without(self, speaker: str | None) -> Self | None:
+        lines = [line for line in self.lines if line.speaker != speaker]
+        return replace(self, lines=lines) if lines else None
+
+
+@dataclass(frozen=True, slots=True)
+class Noting:
+    """Its prose can reach guests, so it is given speech and nothing else."""
+
+    lang: Lang
+    injected: bool
+    sentences: list[Note]
+    span: Span = UNPLACED
+    kind: Literal["noting"] = "noting"
+
+    def without(self, speaker: str | None) -> Self | None:
+        sentences = [sentence for sentence in self.sentences if sentence.speaker != speaker]
+        return replace(self, sentences=sentences) if sentences else None
+
+
+@dataclass(frozen=True, slots=True)
+class Condensing:
+    lang: Lang
+    paragraphs: list[Paragraph]
+    kind: Literal["condensing"] = "condensing"
+
+    def without(self, speaker: str | None) -> None:
+        """Anyone's words may be in a paragraph."""
+
+
+Task = Annotated[Judging | Noting | Condensing, Field(discriminator="kind")]
+
+
+@dataclass(frozen=True, slots=True)
+class Violation:
+    line: Line
+    rule: Rule
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    task: Judging
+    violations: list[Violation]
+    rest: Judging | None
+    """Set when the reply was full, so there may be more."""
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    task: Noting | Condensing
+    summary: str
+    picks: list[Note]
+
+
+Result = Judged | Written

@@ -1,0 +1,1 @@
+"""Meeting notes, quoted from the transcript."""

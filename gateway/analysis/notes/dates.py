@@ -1,0 +1,70 @@
+"""When a task is due, in the speaker's own words.
+
+The request names no time zone, so «завтра» cannot be turned into a date safely.
+"""
+
+import re
+
+from gateway.analysis.speech import fold
+
+_RU_DAY = r"(?:понедельник|вторник|четверг)[ау]?|(?:сред|пятниц|суббот)[аыеу]|воскресень[еяю]"
+_RU_MONTH = (
+    r"(?:январ|феврал|апрел|ма|июн|июл|сентябр|октябр|ноябр|декабр)[яюе]|(?:март|август)[ауе]"
+)
+_RU_DATE = (
+    r"\d\d?(?:-?(?:го|му|е))?|(?:(?:двадцать|тридцать) )?(?:перв|втор|треть|четверт|пят|шест|седьм"
+    r"|восьм|девят|десят|\w{2,6}надцат|двадцат|тридцат)[ое](?:го|му|е)"
+)
+_RU_COUNT = r"\d{1,3}|пар[уы]|дв[ае]|двух|три|трех|четырех?|(?:пят|шест|десят)[ьи]|нескольк\w+"
+_RU_SPAN = r"(?:рабоч\w+ )?(?:день|дня|дней|недел[юиь]|(?:час|месяц|квартал|спринт)\w{0,2}|года)"
+_RU_WHICH = r"(?:(?:следующ|эт|ближайш|будущ|текущ)\w{1,3} )"
+_RU_HOUR = r"\d\d?[:.]\d\d|\d\d? (?:часов|часам|утра|вечера)|(?:обед|вечер|утр)[ау]|полудн[яю]"
+_RU_BY = r"(?:до|ко?|не позднее|не позже) "
+
+_EN_DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_EN_MONTH = r"(?:jan|febr)uary|march|april|may|june|july|august|(?:septem|octo|novem|decem)ber"
+_EN_DATE = (
+    r"\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[ -])?(?:first|second|third"
+    r"|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w{3,5}teen|twentie|thirtie)th)"
+)
+_EN_COUNT = r"\d{1,3}|an?|one|two|three|four|five|ten|a few|a couple of"
+_EN_SPAN = r"(?:(?:business|working) )?(?:hour|day|week|month|quarter|year|sprint)s?"
+_EN_HOUR = r"noon|midday|lunch(?:time)?|\d\d?(?::\d\d)? ?[ap]\.?m|\d\d?:\d\d|eod|eow|cob"
+_EN_BY = r"(?:by|before|until|till|no later than|due) "
+
+_DAYS = (
+    rf"(?:{_RU_BY}|во? |на ){_RU_WHICH}?(?:{_RU_DAY})",
+    rf"(?:{_RU_BY}|на )?(?:сегодня|завтра|послезавтра)(?:шне(?:го|му) (?:дн|утр|вечер)\w)?",
+    rf"(?:{_RU_BY}|на )?(?:{_RU_DATE}) (?:{_RU_MONTH}|числ[ау])",
+    rf"{_RU_BY}(?:\d\d?\.\d\d\.\d{{2,4}}|\d\d?-?(?:го|му)|{_RU_MONTH}|{_RU_HOUR}|выходны[хм])",
+    rf"{_RU_BY}(?:{_RU_DATE})(?<=го|му)(?! \w)",
+    rf"(?:{_RU_BY}|в )(?:конц|начал|середин)[ауеы] {_RU_WHICH}?(?:{_RU_SPAN}|{_RU_MONTH})",
+    rf"(?:{_RU_BY}|на |в ){_RU_WHICH}(?:недел|месяц|квартал|спринт)[аеиу]",
+    rf"{_RU_BY}{_RU_WHICH}(?:встреч|созвон|планерк|совещани)\w",
+    rf"(?:через|в течение) (?:(?:{_RU_COUNT}) )?(?:{_RU_SPAN})",
+    r"(?:сразу )?после (?:встречи|созвона|звонка|совещания|обеда)",
+    rf"(?:{_EN_BY}|on |for )?(?:next |this )?(?<!last )(?:{_EN_DAY})",
+    rf"(?:{_EN_BY})?(?:(?:the day after )?tomorrow|tonight|today|this (?:afternoon|evening))",
+    rf"(?:{_EN_BY}|on )(?:{_EN_MONTH}) (?:the )?(?:{_EN_DATE}|\d\d?)",
+    rf"(?:{_EN_BY}|on )(?:the )?(?:{_EN_DATE}|\d\d?) (?:of )?(?:{_EN_MONTH})",
+    rf"{_EN_BY}the (?:{_EN_DATE})(?! (?!at|or|and|so|please)\w)",
+    rf"{_EN_BY}(?:{_EN_MONTH}|{_EN_HOUR}|close of business|the weekend)",
+    rf"{_EN_BY}(?:the )?end of (?:the |this |next )?(?:{_EN_SPAN}|{_EN_MONTH})",
+    rf"(?:{_EN_BY}|early |later )?(?:next|this) (?:week|month|quarter|sprint)",
+    rf"(?:{_EN_BY}|for )(?:the |our )?next (?:meeting|call|sync|stand-?up)",
+    rf"(?:in|within) (?:{_EN_COUNT}) (?:{_EN_SPAN})",
+    r"(?:right )?after (?:the|this) (?:call|meeting)|asap",
+)
+_TIME_OF_DAY = (
+    rf"утром|днем|вечером|(?:до|к|в) (?:{_RU_HOUR}|конца дня)"
+    rf"|morning|afternoon|evening|(?:at|by) (?:{_EN_HOUR})"
+)
+_DUE = re.compile(rf"\b(?:{'|'.join(_DAYS)})(?: (?:{_TIME_OF_DAY}))?\b(?!')")
+_LIMIT = re.compile(f"{_RU_BY}|{_EN_BY}")
+
+
+def due(text: str) -> str | None:
+    """A deadline ("by Friday") wins over a mere date ("the notes for Monday")."""
+    found = list(_DUE.finditer(fold(text)))
+    best = next((match for match in found if _LIMIT.match(match[0])), found[0] if found else None)
+    return text[best.start() : best.end()] if best else None

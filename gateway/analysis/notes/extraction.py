@@ -1,0 +1,142 @@
+"""Notes on one batch, with no language model."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from gateway.analysis.notes.note import SURE, Note
+from gateway.analysis.notes.remarks import Remark, remarks
+from gateway.analysis.notes.roster import Roster
+from gateway.analysis.notes.scoring import scorers
+from gateway.analysis.notes.topics import topics
+from gateway.analysis.speech import Line, fold, wrap
+from gateway.contract import ExcerptKind
+
+MOST_CHARS = 40_000
+"""Over half an hour of speech. Of a longer batch, the most promising passages are read."""
+_KEY_POINTS = 4
+
+_PROMISING = re.compile(
+    r"'ll|will|please|can you|decid|agreed|risk|tomorrow|by \w+day"
+    r"|решил|решен|договорил|утвер|пожалуйста|риск|завтра|пришл|отправ|подготов|сделаю"
+)
+_ASKED = frozenset({"asks", "you_will"})
+
+
+@dataclass(frozen=True, slots=True)
+class Extract:
+    notes: list[Note] = field(default_factory=list)
+    sentences: list[Note] = field(default_factory=list)
+    """All that were read, for a model to point at."""
+    topics: Counter[str] = field(default_factory=Counter)
+    mood: Counter[str] = field(default_factory=Counter)
+
+
+def extract(lines: Sequence[Line], tail: Sequence[Line], roster: Roster) -> Extract:
+    """`lines` are masked. `tail` is the speech just before them, read only as context."""
+    earlier = {line.key for line in tail}
+    found = remarks([*tail, *_affordable(lines)], roster)
+    result = Extract()
+    key_points: list[Note] = []
+    for at, remark in enumerate(found):
+        if remark.line.key in earlier:
+            continue
+        kind, score = _kind(remark)
+        sentence = _note(remark, kind or "key_point", score, _owner(found, at))
+        result.sentences.append(sentence)
+        if kind:
+            result.notes.append(sentence)
+        elif score:
+            key_points.append(sentence)
+        result.topics.update(topics(fold(remark.text), roster))
+        result.mood.update(_mood(remark, kind))
+    key_points.sort(key=lambda note: -note.score)
+    threshold = scorers()["key_point"].threshold
+    # Even small talk gets one, so that a summary is never empty for want of a good sentence.
+    result.notes.extend(key_points[:1])
+    result.notes.extend(note for note in key_points[1:_KEY_POINTS] if note.score >= threshold)
+    return result
+
+
+def _affordable(lines: Sequence[Line]) -> Sequence[Line]:
+    if sum(len(line.text) for line in lines) <= MOST_CHARS:
+        return lines
+    pieces = [
+        replace(line, key=f"{line.key}.{number}", text=text)
+        for line in lines
+        for number, text in enumerate(wrap(line.text))
+    ]
+    promise = [len(set(_PROMISING.findall(fold(piece.text)))) for piece in pieces]
+    chosen, room = [], MOST_CHARS
+    # Among equals, a stride spreads the choice over the whole batch.
+    for at in sorted(range(len(pieces)), key=lambda at: (-promise[at], at % 37)):
+        if (room := room - len(pieces[at].text)) < 0:
+            break
+        chosen.append(at)
+    return [pieces[at] for at in sorted(chosen)]
+
+
+def _kind(remark: Remark) -> tuple[ExcerptKind | None, float]:
+    features, models = remark.features, scorers()
+    if "brief" in features:
+        return None, 0
+    kinds: tuple[ExcerptKind, ...] = ("action_item", "decision")
+    scores = {kind: models[kind](features) for kind in kinds}
+    likely = [kind for kind in kinds if scores[kind] >= models[kind].threshold]
+    best = max(likely, key=scores.__getitem__, default=None)
+    weight = models["key_point"](features)
+    risky = "risk" in features and not features & {"no_risk", "question"}
+    if best and not (risky and scores[best] < SURE):
+        return best, scores[best]
+    if risky:
+        return "risk", weight
+    if {"question", "full"} <= features and "in_the_room" not in features:
+        return "question", weight
+    return None, weight
+
+
+def _note(remark: Remark, kind: ExcerptKind, score: float, owner: str | None) -> Note:
+    line = remark.line
+    return Note(
+        id=f"{line.key}-{remark.number}",
+        kind=kind,
+        text=remark.text,
+        score=round(score, 3),
+        speaker=line.speaker or "",
+        name=line.name,
+        ts=line.ts,
+        start=line.start,
+        end=line.end,
+        owner=owner,
+        due=remark.due,
+    )
+
+
+def _owner(found: Sequence[Remark], at: int) -> str | None:
+    remark = found[at]
+    features, people = remark.features, remark.named
+    asks = bool(features & _ASKED)
+    if people.addressee and asks:
+        return people.addressee
+    if "i_will" in features and not (people.doer and "they_will" in features):
+        return remark.line.name or None
+    if people.doer or people.addressee:
+        return people.doer or people.addressee
+    if not asks:
+        return remark.line.name or None if "we_will" in features else None
+    if "everyone" in features:
+        return None
+    for before in reversed(found[max(0, at - 2) : at]):
+        if before.line.speaker == remark.line.speaker and before.named.addressee:
+            return before.named.addressee
+    # Nobody was named, so it is whoever says yes.
+    return next((r.line.name or None for r in found[at + 1 : at + 3] if r.assents_to(remark)), None)
+
+
+def _mood(remark: Remark, kind: ExcerptKind | None) -> Iterator[str]:
+    if "displeased" in remark.features or kind == "risk":
+        yield "negative"
+    elif "pleased" in remark.features:
+        yield "positive"
+    yield "sentences"

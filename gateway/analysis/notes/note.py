@@ -1,0 +1,60 @@
+"""The two things that notes are made of: quoted sentences and written paragraphs."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gateway.contract import ExcerptKind
+
+SURE = 0.5
+"""From this score on, a sentence is more likely what it seems than not."""
+
+
+class Span(NamedTuple):
+    """The batches of a meeting that a text draws on. Only who was at all of them may read it."""
+
+    first: int
+    last: int
+
+
+UNPLACED = Span(0, 0)
+"""A batch gets its number when it commits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A sentence, verbatim but for masking."""
+
+    id: str
+    kind: ExcerptKind
+    text: str
+    score: float
+    speaker: str
+    name: str
+    ts: float
+    start: float
+    end: float
+    owner: str | None = None
+    due: str | None = None
+    span: Span = UNPLACED
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """What a model wrote about the speech between two moments."""
+
+    id: str
+    text: str
+    span: Span
+    first_ts: float
+    last_ts: float
+    condenses: tuple[str, ...] = ()
+    """The paragraphs that it takes the place of."""
+
+    def covers(self, note: Note) -> bool:
+        in_span = self.span.first <= note.span.last <= self.span.last
+        return in_span and self.first_ts <= note.ts <= self.last_ts
+
+
+def best_first(note: Note) -> tuple[float, float]:
+    """A sort key. Among equals, the later word stands."""
+    return -note.score, -note.ts

@@ -1,0 +1,115 @@
+"""Running notes in AGIL's shape."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from gateway.analysis.notes.note import Note, Paragraph, best_first
+from gateway.analysis.notes.running import MOST, RunningNotes
+from gateway.analysis.notes.topics import leading
+from gateway.contract import ActionItem, Excerpt, ExcerptKind, Lang, Notes, Sentiment, utf16_length
+
+_MOST_EXCERPTS = 50
+_SUMMARY_UNITS = 4000
+_QUOTES_IN_SUMMARY = 10
+
+
+def whole_summary(running: RunningNotes) -> str:
+    return _summary(running.paragraphs, running.notes)
+
+
+def shared_summary(running: RunningNotes) -> str:
+    """What everyone now in the call has heard anyway."""
+    spans = [note.span for note in running.notes] + [p.span for p in running.paragraphs]
+    heard = running.attendance.witnessed(spans)
+    return _summary(
+        [paragraph for paragraph in running.paragraphs if paragraph.span in heard],
+        [note for note in running.notes if note.span in heard],
+    )
+
+
+def notes(running: RunningNotes, summary: str, lang: Lang) -> Notes:
+    """Every key is set: for one left out, AGIL would show its own text, which is not masked."""
+    quoted = {note.id for note in _in_turns(running.notes)[:_MOST_EXCERPTS]}
+    tasks = _of_kind(running.notes, "action_item")
+    return Notes(
+        summary=summary,
+        excerpts=[_excerpt(note) for note in running.notes if note.id in quoted],
+        action_items=[_action_item(note, quoted=note.id in quoted) for note in tasks],
+        decisions=[note.text for note in _of_kind(running.notes, "decision")],
+        risks=[note.text for note in _of_kind(running.notes, "risk")],
+        topics=leading(running.topics),
+        sentiment=_sentiment(running.mood),
+        language=lang,
+    )
+
+
+def _summary(paragraphs: Sequence[Paragraph], notes: Sequence[Note]) -> str:
+    """Written paragraphs, and quotations for the stretches that have none."""
+    unwritten = [note for note in notes if not any(p.covers(note) for p in paragraphs)]
+    statements = [note for note in unwritten if note.kind != "question"] or unwritten
+    quotes = _in_turns(statements)[:_QUOTES_IN_SUMMARY]
+    places = {note.id: place for place, note in enumerate(notes)}
+    candidates = [((p.span.last, p.first_ts, 0), p.text) for p in reversed(paragraphs)]
+    candidates += [((n.span.last, n.ts, places[n.id]), _attributed(n)) for n in quotes]
+    chosen, room = [], _SUMMARY_UNITS
+    for place, text in candidates:
+        if (size := utf16_length(text) + 1) <= room:
+            chosen.append((place, text))
+            room -= size
+    return "\n".join(text for _, text in sorted(chosen))
+
+
+def _attributed(note: Note) -> str:
+    # On one line, so that neither a name nor a sentence can pose as somebody else's quotation.
+    return " ".join((f"{note.name}: {note.text}" if note.name else note.text).split())
+
+
+def _in_turns(notes: Iterable[Note]) -> list[Note]:
+    """The best of each kind, then the second best of each, and so on."""
+    taken: Counter[str] = Counter()
+    kinds = list(MOST)
+
+    def turn(note: Note) -> tuple[int, int]:
+        taken[note.kind] += 1
+        return taken[note.kind], kinds.index(note.kind)
+
+    return sorted(sorted(notes, key=lambda note: -note.score), key=turn)
+
+
+def _of_kind(notes: Sequence[Note], kind: ExcerptKind) -> list[Note]:
+    found = [note for note in notes if note.kind == kind]
+    best = {note.id for note in sorted(found, key=best_first)[: MOST[kind]]}
+    return [note for note in found if note.id in best]
+
+
+def _excerpt(note: Note) -> Excerpt:
+    return Excerpt(
+        id=note.id,
+        kind=note.kind,
+        text=note.text,
+        start=note.start,
+        end=note.end,
+        participant_id=note.speaker,
+        participant_name=note.name,
+    )
+
+
+def _action_item(note: Note, *, quoted: bool) -> ActionItem:
+    return ActionItem(
+        id=note.id,
+        text=note.text,
+        owner=note.owner,
+        due=note.due,
+        source_ts=note.ts,
+        excerpt_id=note.id if quoted else None,
+    )
+
+
+def _sentiment(mood: Mapping[str, int]) -> Sentiment:
+    """One side must be twice the other, and more than a stray word in a long meeting."""
+    positive, negative = mood.get("positive", 0), mood.get("negative", 0)
+    if abs(positive - negative) < mood.get("sentences", 0) / 20:
+        return "neutral"
+    if positive > 2 * negative:
+        return "positive"
+    return "negative" if negative > 2 * positive else "neutral"

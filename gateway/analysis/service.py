@@ -1,0 +1,95 @@
+"""The analysis route: a batch in, findings and the whole meeting's notes out."""
+
+import asyncio
+
+from gateway import metrics
+from gateway.analysis import forgetting, store
+from gateway.analysis.background import Background
+from gateway.analysis.drafting import Work, consult, draft
+from gateway.analysis.model.analyst import Analyst
+from gateway.analysis.notes import rendering
+from gateway.analysis.notes.note import UNPLACED
+from gateway.analysis.notes.running import RunningNotes
+from gateway.analysis.replies import local_engine, response, selected
+from gateway.analysis.room import Room
+from gateway.analysis.rooms import Rooms
+from gateway.analysis.settling import Settlement
+from gateway.analysis.speech import spoken
+from gateway.config import Settings
+from gateway.contract import AnalysisRequest, Route
+from gateway.drafts import Reply, Settle
+from gateway.llm import Llm
+from gateway.review import Review
+from gateway.review.delivery import Outbox
+from gateway.runtime import Clock, Deadline, Job, Workers
+from gateway.storage import Database
+from prompts import Prompts
+
+_FALLBACK_SECONDS = 2
+
+
+class Analysis:
+    def __init__(
+        self,
+        settings: Settings,
+        db: Database,
+        workers: Workers,
+        llm: Llm | None,
+        prompts: Prompts,
+        review: Review,
+        outbox: Outbox,
+        clock: Clock,
+    ) -> None:
+        self._settings = settings
+        self._db = db
+        self._workers = workers
+        self._analyst = Analyst(llm, prompts) if llm else None
+        self._review = review
+        self._outbox = outbox
+        self._clock = clock
+        self.rooms = Rooms(db, review, clock)
+
+    async def prepare(self, request: AnalysisRequest, deadline: Deadline) -> Settle:
+        """Writes nothing; the step that it returns does."""
+        arrived, options = self._clock(), self._settings.tenants[request.tenant_id].analysis
+        key = store.room_key(request.tenant_id, request.room_id)
+        stored = await self._db.query(lambda conn: store.load_room(conn, key))
+
+        def read() -> Work:
+            speech = spoken(request)
+            room = stored.resumed(request, speech, arrived, options)
+            return draft(request, speech, room, self._analyst, deadline)
+
+        work = await self._workers.infer(read, tenant=request.tenant_id, deadline=deadline)
+        if self._analyst:
+            await consult(work, self._analyst, self._settings.llm.concurrency, deadline)
+        if work.failure:
+            metrics.count_fallback(Route.ANALYSIS, work.failure)
+        model = self._analyst.engine if self._analyst else None
+        return Settlement(work, arrived, options, model, self._review, self._outbox, self._clock)
+
+    async def fallback(self, request: AnalysisRequest) -> Reply:
+        """Rule findings and this batch's notes, with no memory of the meeting."""
+        return await asyncio.to_thread(self._forgetful_reply, request)
+
+    def jobs(self) -> list[Job]:
+        jobs = [Job("meeting retention", 60, self._expire)]
+        if self._analyst:
+            parts = self._db, self._analyst, self._review, self._outbox, self._clock
+            jobs.append(Job("meeting backlog", 1, Background(self._settings.llm, *parts).run))
+        return jobs
+
+    async def _expire(self) -> None:
+        while await self._db.run(lambda conn: forgetting.expire(conn, self._clock())):
+            pass
+
+    def _forgetful_reply(self, request: AnalysisRequest) -> Reply:
+        options, lang = self._settings.tenants[request.tenant_id].analysis, request.locale
+        work = draft(request, spoken(request), Room(), None, Deadline.after(_FALLBACK_SECONDS))
+        unjudged = work.unchecked("model_failed" if self._analyst else "no_model")
+        found, _ = selected(work.batch.breaches, work.batch.notices + unjudged, lang, options)
+        running = RunningNotes()
+        running.absorb(work.batch.extract, UNPLACED)
+        notes = rendering.notes(running, rendering.whole_summary(running), lang)
+        # These may be resent segments from before a guest came, so guests are shown none.
+        return Reply(response(request, found, notes, "", local_engine("unavailable")))

@@ -1,0 +1,149 @@
+"""The quick half of a request: it joins the meeting in one transaction, which words the reply."""
+
+import uuid
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+from sqlalchemy import Connection
+
+from gateway.analysis import store
+from gateway.analysis.compliance.findings import Breach
+from gateway.analysis.drafting import Work
+from gateway.analysis.minutes import Minutes
+from gateway.analysis.model.tasks import Noting, Task, Written
+from gateway.analysis.notes import rendering
+from gateway.analysis.notes.note import Span
+from gateway.analysis.notes.running import RunningNotes
+from gateway.analysis.replies import local_engine, response, selected
+from gateway.analysis.room import Room
+from gateway.analysis.speech import digest
+from gateway.analysis.store import Record
+from gateway.analysis.transcript import masked_name
+from gateway.config.analysis import AnalysisSettings
+from gateway.contract import Finding
+from gateway.drafts import Engine, Outcome, Reply
+from gateway.review import Meeting, Review
+from gateway.review.delivery import Outbox
+from gateway.runtime import Clock
+
+T = TypeVar("T", bound=Task)
+
+
+@dataclass(slots=True)
+class Settlement:
+    """A `Settle`."""
+
+    work: Work
+    arrived: float
+    options: AnalysisSettings
+    model: Engine | None
+    review: Review
+    outbox: Outbox
+    clock: Clock
+
+    def __call__(self, conn: Connection) -> Reply:
+        request, now = self.work.request, self.clock()
+        erased = self._erased(conn)
+        key = store.room_key(request.tenant_id, request.room_id)
+        store.lock_room(conn, key)
+        # Read again: another replica may have committed a batch since the draft was made.
+        room = store.load_room(conn, key).resumed(request, self.work.speech, now, self.options)
+        if erased:
+            room.seal(line.key for line in self.work.batch.lines if line.speaker in erased)
+            self.work = self.work.without(erased)
+        batch = self.work.batch
+        fresh = {line.key for line in room.fresh(batch.lines)}
+
+        record = self._record(conn, room, now)
+        minutes = Minutes(conn, record, self.review, self.outbox, now)
+        store.add_speakers(conn, record.meeting.id, batch.speakers)
+        span = self._take_notes(record.notes, fresh)
+        if self.model:
+            self._take_model_work(minutes, span, self.model)
+            room.policy = self.work.policy
+        found = self._findings(conn, record, minutes, fresh, set(room.sealed))
+
+        room.remember(batch.lines, batch.tail, now)
+        store.save_room(conn, key, room, record.expires_at)
+        notes = minutes.close(notes_changed=bool(fresh and batch.extract.notes))
+        shared = rendering.shared_summary(record.notes)
+        return Reply(
+            response(request, found, notes, shared, self._engine(record)),
+            Outcome.HELD if minutes.holds else Outcome.ANSWERED,
+            next(reversed(minutes.holds), None),
+            minutes.reasons,
+        )
+
+    def _erased(self, conn: Connection) -> set[str | None]:
+        """The speakers whose words were erased while the request was being worked on."""
+        request, speakers = self.work.request, self.work.batch.speakers
+        erased = partial(self.review.erased_since, conn, request.tenant_id, self.arrived)
+        if not erased(users=speakers, room=request.room_id):
+            return set()
+        if erased(room=request.room_id):
+            return {None, *speakers}
+        return {speaker for speaker in speakers if erased(users=[speaker])}
+
+    def _record(self, conn: Connection, room: Room, now: float) -> Record:
+        request, expires_at = self.work.request, now + self.options.retention_hours * 3600
+        old = store.load_meeting(conn, room.meeting) if room.meeting else None
+        room.meeting = old.meeting.id if old else uuid.uuid4().hex
+        name = masked_name(request.room_name)
+        meeting = Meeting(request.tenant_id, request.room_id, room.meeting, name)
+        if old:
+            return Record(meeting, request.locale, old.began_at, now, expires_at, old.notes)
+        record = Record(meeting, request.locale, now, now, expires_at, RunningNotes())
+        store.add_meeting(conn, record)
+        return record
+
+    def _take_notes(self, notes: RunningNotes, fresh: set[str]) -> Span:
+        batch = self.work.batch
+        number = notes.attendance.record(person.id for person in self.work.request.participants)
+        # A moderator's rerun brings segments that AGIL had skipped, among ones that we have had.
+        # We cannot tell who heard those, so they are only for those who were there throughout.
+        newness = [line.key in fresh for line in batch.lines if not line.chat]
+        overtaken = any(line.key not in fresh for line in batch.fresh if not line.chat)
+        span = Span(1 if overtaken or newness != sorted(newness) else number, number)
+        if any(newness):
+            notes.absorb(batch.extract, span)
+        return span
+
+    def _take_model_work(self, minutes: Minutes, span: Span, model: Engine) -> None:
+        for result in self.work.results:
+            if isinstance(result, Written):
+                result = replace(result, task=_placed(result.task, span))
+            minutes.accept(result, model)
+        minutes.postpone([_placed(task, span) for task in self.work.tasks])
+
+    def _findings(
+        self, conn: Connection, record: Record, minutes: Minutes, fresh: set[str], sealed: set[str]
+    ) -> list[Finding]:
+        work, meeting_id = self.work, record.meeting.id
+        breaches = [b for b in work.batch.breaches if not b.chat or b.line_key in fresh]
+        notices = list(work.batch.notices)
+        if not self.model or work.too_much:
+            notices += work.unchecked("model_failed" if self.model else "no_model")
+        # Notices are stored too, once each, so that the meeting looks clean to no reviewer either.
+        ts = record.updated_at * 1000
+        lasting = [Breach(digest(notice.excerpt), notice, "", None, ts) for notice in notices]
+        minutes.report([breach for breach in breaches if breach.line_key not in sealed] + lasting)
+        if work.judging_is_late and not work.too_much:
+            notices += work.unchecked("model_late")
+
+        resent = [line.key for line in work.batch.lines if not line.chat and line.key not in fresh]
+        candidates = [breach for breach in breaches if not breach.waits_for_a_reply]
+        candidates += store.awaiting_reply(conn, meeting_id, resent)
+        found, sent = selected(candidates, notices, work.request.locale, self.options)
+        store.mark_sent(conn, meeting_id, [b.key for b in sent if b.waits_for_a_reply])
+        return found
+
+    def _engine(self, record: Record) -> Engine:
+        took_part = self.work.results or record.notes.paragraphs
+        if self.model and took_part and not self.work.failure:
+            return self.model
+        return local_engine(self.work.failure)
+
+
+def _placed(task: T, span: Span) -> T:
+    return replace(task, span=span) if isinstance(task, Noting) else task

@@ -1,0 +1,154 @@
+"""Rooms, meetings and findings in the database."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, Row
+
+from gateway.analysis.compliance.findings import GRAVITY, MOST_IN_MEETING, Breach
+from gateway.analysis.notes.running import RunningNotes
+from gateway.analysis.room import Room
+from gateway.contract import Lang
+from gateway.review import Meeting
+from gateway.storage import insert, lock
+from gateway.storage.tables.meetings import meeting_findings as findings
+from gateway.storage.tables.meetings import meeting_rooms, meeting_speakers, meetings
+from rag_index.documents import digest
+
+_BREACH = TypeAdapter(Breach)
+
+
+@dataclass(slots=True)
+class Record:
+    """A meeting as it is stored."""
+
+    meeting: Meeting
+    lang: Lang
+    began_at: float
+    updated_at: float
+    expires_at: float
+    notes: RunningNotes
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> Self:
+        meeting = Meeting(row.tenant, row.room_id, row.id, row.room_name)
+        notes = RunningNotes.model_validate_json(row.notes)
+        return cls(meeting, row.language, row.began_at, row.updated_at, row.expires_at, notes)
+
+
+def room_key(tenant: str, room_id: str) -> str:
+    return digest(tenant, room_id)
+
+
+def lock_room(conn: Connection, key: str) -> None:
+    """Take it after review's erasure lock and before its queue lock."""
+    lock(conn, "meeting", key)
+
+
+def load_room(conn: Connection, key: str) -> Room:
+    memory = conn.scalar(sa.select(meeting_rooms.c.memory).where(meeting_rooms.c.room == key))
+    return Room.model_validate_json(memory) if memory else Room()
+
+
+def save_room(conn: Connection, key: str, room: Room, expires_at: float) -> None:
+    values = {"memory": room.model_dump_json(), "expires_at": expires_at}
+    changed = conn.execute(meeting_rooms.update().where(meeting_rooms.c.room == key), values)
+    if not changed.rowcount:
+        conn.execute(meeting_rooms.insert(), {"room": key, **values})
+
+
+def load_meeting(conn: Connection, meeting_id: str) -> Record | None:
+    row = conn.execute(meetings.select().where(meetings.c.id == meeting_id)).first()
+    return Record.of(row) if row else None
+
+
+def add_meeting(conn: Connection, record: Record) -> None:
+    meeting = record.meeting
+    fixed = {
+        "id": meeting.id,
+        "tenant": meeting.tenant,
+        "room": room_key(meeting.tenant, meeting.room_id),
+        "room_id": meeting.room_id,
+        "began_at": record.began_at,
+    }
+    conn.execute(meetings.insert(), fixed | _changing(record))
+
+
+def save_meeting(conn: Connection, record: Record) -> None:
+    conn.execute(meetings.update().where(meetings.c.id == record.meeting.id), _changing(record))
+
+
+def _changing(record: Record) -> dict[str, object]:
+    return {
+        "room_name": record.meeting.room_name,
+        "language": record.lang,
+        "updated_at": record.updated_at,
+        "expires_at": record.expires_at,
+        "notes": record.notes.model_dump_json(),
+    }
+
+
+def speakers(conn: Connection, meeting_id: str) -> set[str]:
+    listed = meeting_speakers.c
+    return set(conn.scalars(sa.select(listed.speaker).where(listed.meeting == meeting_id)))
+
+
+def add_speakers(conn: Connection, meeting_id: str, ids: Iterable[str]) -> None:
+    if rows := [{"meeting": meeting_id, "speaker": speaker} for speaker in ids]:
+        conn.execute(insert(conn, meeting_speakers).on_conflict_do_nothing(), rows)
+
+
+def unknown(conn: Connection, meeting_id: str, breaches: Sequence[Breach]) -> list[Breach]:
+    """Those that the meeting does not have yet, each once."""
+    by_key = {breach.key: breach for breach in breaches}
+    if not by_key:
+        return []
+    stored = findings.c.meeting == meeting_id, findings.c.key.in_(by_key)
+    known = set(conn.scalars(sa.select(findings.c.key).where(*stored)))
+    return [breach for key, breach in by_key.items() if key not in known]
+
+
+def add_findings(conn: Connection, meeting_id: str, breaches: Sequence[Breach]) -> None:
+    """Past the limit, the least severe of those already sent make room."""
+    rows = [
+        {
+            "meeting": meeting_id,
+            "key": breach.key,
+            "line": breach.line_key,
+            "speaker": breach.speaker,
+            "gravity": GRAVITY[breach.severity],
+            "sent": not breach.waits_for_a_reply,
+            "breach": _BREACH.dump_json(breach).decode(),
+        }
+        for breach in breaches
+    ]
+    conn.execute(findings.insert(), rows)
+    surplus = (
+        sa.select(findings.c.seq)
+        .where(findings.c.meeting == meeting_id)
+        .order_by(findings.c.sent, findings.c.gravity.desc(), findings.c.seq.desc())
+        .offset(MOST_IN_MEETING)
+    )
+    conn.execute(findings.delete().where(findings.c.seq.in_(surplus)))
+
+
+def load_findings(
+    conn: Connection, meeting_id: str, *which: sa.ColumnElement[bool]
+) -> list[Breach]:
+    query = sa.select(findings.c.breach).where(findings.c.meeting == meeting_id, *which)
+    return [_BREACH.validate_json(text) for text in conn.scalars(query.order_by(findings.c.seq))]
+
+
+def awaiting_reply(conn: Connection, meeting_id: str, resent: Collection[str]) -> list[Breach]:
+    """What no reply has carried yet, and the model's earlier findings on resent lines."""
+    wanted = ~findings.c.sent | findings.c.line.in_(resent) if resent else ~findings.c.sent
+    return [b for b in load_findings(conn, meeting_id, wanted) if b.waits_for_a_reply]
+
+
+def mark_sent(conn: Connection, meeting_id: str, keys: Collection[str]) -> None:
+    if keys:
+        these = findings.c.meeting == meeting_id, findings.c.key.in_(keys)
+        conn.execute(findings.update().where(*these), {"sent": True})

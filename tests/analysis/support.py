@@ -1,0 +1,125 @@
+"""The analysis route with real review and storage, called as the pipeline calls it."""
+
+import itertools
+import json
+import random
+
+import sqlalchemy as sa
+
+from gateway import erasure
+from gateway.analysis import Analysis
+from gateway.config import Settings
+from gateway.contract import AnalysisRequest, AnalysisResponse, encode, parse
+from gateway.library import Library
+from gateway.llm import Llm
+from gateway.people import People
+from gateway.review import Review, Reviewer, Role
+from gateway.review.delivery import Outbox
+from gateway.runtime import Deadline, Workers
+from gateway.storage.tables.base import metadata
+from gateway.storage.tables.outbox import outbox
+from prompts import Prompts
+
+TENANT = "acme"
+ADMIN = Reviewer("root", TENANT, Role.ADMIN)
+NAMES = {"ivan": "Иван Петров", "olga": "Ольга Смирнова", "tom": "Tom Baker", "guest": "Guest"}
+CARD = "4111 1111 1111 1111"
+
+_serial = itertools.count(1)
+
+
+def segment(text, speaker="ivan", **fields):
+    number = next(_serial)
+    return {
+        "id": f"s{number}",
+        "participantId": speaker,
+        "participantName": NAMES.get(speaker, speaker),
+        "text": text,
+        "start": 10.0,
+        "end": 10.0,
+        "ts": 1_800_000_000_000 + 1000 * number,
+        **fields,
+    }
+
+
+def message(text, speaker="olga"):
+    number = next(_serial)
+    ts = 1_800_000_000_000 + 1000 * number
+    return {"id": f"m{number}", "fromName": NAMES[speaker], "text": text, "ts": ts}
+
+
+def rule(type_, pattern="", **fields):
+    named = {"id": f"r{next(_serial)}", "name": f"A {type_} rule", "severity": "warn"}
+    return {**named, "type": type_, "pattern": pattern, **fields}
+
+
+def request(*said, rules=(), chat=(), policy="", present=("ivan", "olga", "tom"), **fields):
+    return AnalysisRequest.model_validate(
+        {
+            "requestId": f"q{next(_serial)}",
+            "tenantId": TENANT,
+            "roomId": "room",
+            "locale": "en",
+            "participants": [{"id": p, "name": NAMES.get(p, p), "role": "guest"} for p in present],
+            "segments": [segment(line) if isinstance(line, str) else line for line in said],
+            "chat": list(chat),
+            "policy": {"rules": list(rules), "policyText": policy},
+            **fields,
+        }
+    )
+
+
+class Desk:
+    """One replica."""
+
+    def __init__(self, db, clock, llm=None, **analysis):
+        hook = {"url": "http://127.0.0.1:9/events", "secrets": ["HOOK"], "events": ["meeting.*"]}
+        tenant = {"analysis": analysis, "delivery": {"webhooks": [hook]}}
+        self.settings = Settings(
+            tenants={TENANT: tenant, "other": {}}, **({"llm": llm} if llm else {})
+        )
+        self.db, self.clock, self.workers = db, clock, Workers(2)
+        self.llm = Llm(llm) if llm else None
+        events, people = Outbox(self.settings, clock), People(self.settings, db, clock)
+        library = Library(self.settings, None)  # Meeting items cite no documents.
+        self.review = Review(self.settings, db, library, people, None, events, clock, random.random)
+        self.analysis = Analysis(
+            self.settings, db, self.workers, self.llm, Prompts(), self.review, events, clock
+        )
+
+    async def prepare(self, batch, seconds=30):
+        self.clock.advance(1)
+        return await self.analysis.prepare(batch, Deadline.after(seconds))
+
+    async def commit(self, settle):
+        """The reply's body, as AGIL would read it."""
+        self.last = await self.db.run(settle)
+        return parse(AnalysisResponse, encode(self.last.body))
+
+    async def send(self, *said, seconds=30, **fields):
+        return await self.commit(await self.prepare(request(*said, **fields), seconds))
+
+    async def run_jobs(self):
+        for job in self.analysis.jobs():
+            await job.run()
+
+    def room(self, room="room", meeting=None):
+        return self.analysis.rooms.read(ADMIN, room, meeting)
+
+    def erase(self, **whose):
+        self.clock.advance(1)
+        erasure.erase(self.settings, self.db, self.clock, TENANT, **whose)
+
+    def events(self, type_):
+        with self.db.read() as conn:
+            bodies = conn.scalars(sa.select(outbox.c.body).where(outbox.c.type == type_))
+            return [json.loads(body)["data"] for body in bodies]
+
+    def everything_stored(self):
+        with self.db.read() as conn:
+            return str([conn.execute(table.select()).all() for table in metadata.sorted_tables])
+
+    async def aclose(self):
+        self.workers.close()
+        if self.llm:
+            await self.llm.aclose()
