@@ -117,7 +117,7 @@ def build(
         writer = Writer(llm, prompts, embedder, workers)
 
     knowledge = Knowledge(settings, db, workers, library, review, writer)
-    analysis = Analysis(settings, db, workers, embedder, llm, prompts, review, outbox, clock)
+    analysis = Analysis(settings, db, workers, llm, prompts, review, outbox, clock)
     reader = load_reader(settings, embedder)
     use_cases: dict[Route, UseCase] = {
         Route.KNOWLEDGE: KnowledgeRoute(settings, knowledge, people, clock),

@@ -94,6 +94,11 @@ def units(text: str) -> set[str]:
     return {unit for token in _TOKEN.findall(normalize(text)) if (unit := _unit(token))}
 
 
+def without_quantities(text: str) -> str:
+    """The words that are neither numbers nor units, which have many spellings."""
+    return " ".join(word for word in words(text) if _number(word) is None and not _unit(word))
+
+
 def dates(text: str) -> set[str]:
     """Months and days of the week."""
     named = {day for word in words(text) if (day := _meaning(word, _CALENDAR))}

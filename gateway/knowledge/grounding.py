@@ -50,7 +50,7 @@ def flaw(claim: Claim, question: str, embedder: Embedder) -> str | None:
 
 def _numbers_agree(text: str, cited: str, translated: bool) -> bool:
     claimed, given = facts.quantities(text), facts.quantities(cited)
-    if not {quantity.unit for quantity in claimed} <= {None, *facts.units(cited)}:
+    if claimed and not facts.units(text) <= facts.units(cited):
         return False
     if translated and claimed:
         # Words cannot tell which number is which, so all must be there, in order.
@@ -100,7 +100,7 @@ def _polarity_agrees(claim: Claim, translated: bool) -> bool:
 
 
 def _means_the_same(claim: Claim, question: str, translated: bool, embedder: Embedder) -> bool:
-    own = terms(claim.text)
+    own = terms(facts.without_quantities(claim.text))
     if not own:
         return False
     cited = " ".join(claim.sources)
@@ -111,6 +111,8 @@ def _means_the_same(claim: Claim, question: str, translated: bool, embedder: Emb
         weight = sum(1 if term in sourced else 0.5 if term in asked else 0 for term in own)
         if weight < _MIN_SOURCED_TERMS * len(own):
             return False
+        if weight == len(own):
+            return True
     vector, *originals = embedder.embed([claim.text, *dict.fromkeys([cited, *claim.sources])])
     least = _MIN_SIMILARITY_TRANSLATED if translated else _MIN_SIMILARITY
     return any(vector @ original >= least for original in originals)
