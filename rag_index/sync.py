@@ -24,7 +24,7 @@ _MAX_ERRORS_IN_A_ROW = 5
 
 
 class Sync:
-    """Call `plan`, run through `read` for as long as there is time, and then call `finish`."""
+    """Call `survey` and `apply_rights`, run through `read` while there is time, then `finish`."""
 
     def __init__(
         self,
@@ -53,26 +53,26 @@ class Sync:
         self._rights: dict[str, Audience] = {}
         report.listed_at = previous.listed_at if previous else None
 
-    def plan(self) -> None:
-        """List the source and apply its rights, which must not wait for slow reading."""
+    def survey(self) -> None:
+        """List the source, and compare it with the index."""
         listed: set[str] = set()
-        gaps = [gap for part in self._source.parts for gap in self._list(part, listed)]
-        self.report.failures += [gap.cause for gap in gaps]
+        gaps = {gap.prefix: gap for part in self._source.parts for gap in self._list(part, listed)}
+        self.report.failures += dict.fromkeys(gap.cause for gap in gaps.values())
         if not gaps:
             self.report.listed_at = self.report.started_at
-        out_of_reach = tuple(gap.prefix for gap in gaps)
-        age = self.report.started_at - (self.report.listed_at or 0)
         for path in sorted(self._known.keys() - listed):
-            if not path.startswith(out_of_reach):
-                # Only hidden for now: if the file was moved, its vectors serve again.
+            if around := [gaps[prefix] for prefix in _prefixes(path) if prefix in gaps]:
+                self._keep_unlisted(self._known[path], around)
+            else:
                 self._gone.append(self._known[path].id)
-            elif self._source.has_own_rights and age > RIGHTS_LAST:
-                self._hide(path, "its rights could not be refreshed for a day")
-        changes = dict.fromkeys(self._gone, NOBODY) | self._rights
-        if changes:
-            self._index.restrict(self.report.collection, changes)
         self._to_read.sort(key=lambda entry: entry.path not in self._known)
         self.report.pending = len(self._to_read)
+
+    def apply_rights(self) -> None:
+        """All at once, and ahead of the slow reading."""
+        # What is gone is only hidden for now: if a file was moved, its vectors serve again.
+        if changes := dict.fromkeys(self._gone, NOBODY) | self._rights:
+            self._index.restrict(self.report.collection, changes)
 
     def read(self) -> Generator[None, None, None]:
         """Index what changed, then what is new. Yields after each document."""
@@ -128,15 +128,15 @@ class Sync:
             yield Unlisted(part, str(error))
             return
         # An unmounted disk and a token without rights both look like this.
-        suspect = len(listed) == before and any(path.startswith(part) for path in self._known)
+        suspect = len(listed) == before and any(part in _prefixes(path) for path in self._known)
         if suspect and not self._allow_empty:
-            cause = f"{part.rstrip('/') or 'the source'} lists no documents, so none was deleted"
+            cause = f"{part or 'the source'} lists no documents, so none was deleted"
             yield Unlisted(part, f"{cause}: if that is right, run `index --allow-empty`")
 
     def _compare(self, entry: Entry) -> None:
         known = self._known.get(entry.path)
         if entry.hidden:
-            self._hide(entry.path, entry.hidden)
+            self._hide(entry.path, entry.title, entry.hidden)
         elif self._reread or not self._is_current(entry, known):
             self._to_read.append(entry)
             if known:  # The old text must not reach the readers of the new.
@@ -170,8 +170,17 @@ class Sync:
         rights = (entry.audience.lists, audience.lists) if in_text else None
         return digest(entry.stamp, self._abilities.get(entry.suffix), whole, rights)
 
-    def _hide(self, path: str, cause: str) -> None:
-        self.report.problems.append(Problem(path, "hidden", cause))
+    def _keep_unlisted(self, known: DocumentInfo, gaps: list[Unlisted]) -> None:
+        age = self.report.started_at - (self.report.listed_at or 0)
+        if self._source.has_own_rights and age >= RIGHTS_LAST:
+            self._hide(known.path, known.title, "its rights could not be refreshed for a day")
+            return
+        bounds = [self._source.rules.audience(known.path), *(gap.audience for gap in gaps)]
+        lists = (names for bound in bounds if bound for names in bound.lists)
+        self._set_rights(known, known.audience.narrowed(*lists))
+
+    def _hide(self, path: str, title: str, cause: str) -> None:
+        self.report.problems.append(Problem(path, "hidden", cause, title=title))
         if path in self._known:
             self._set_rights(self._known[path], NOBODY)
 
@@ -211,3 +220,8 @@ class Sync:
             known = self._known.get(document.path)
             self.report.added += known is None
             self.report.updated += known is not None and known.version != document.info.version
+
+
+def _prefixes(path: str) -> list[str]:
+    steps = path.split("/")
+    return ["/".join(steps[:depth]) for depth in range(len(steps) + 1)]

@@ -13,6 +13,8 @@ class Problem:
     stamp: str = ""
     """While the file keeps this stamp, a sync repeats the verdict and spares itself the file."""
     found_at: float = 0
+    title: str = ""
+    """For a wiki page, whose path is a number."""
 
 
 @dataclass(slots=True)

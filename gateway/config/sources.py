@@ -77,7 +77,7 @@ class SourceSettings(Section):
     push: bool = False
     """Its documents come by `PUT /api/v1/documents/NAME/PATH`."""
     narrow: dict[str, Principals] = {}
-    """By sub-folder, file, space key or wiki namespace: a list that its readers must match too."""
+    """By sub-folder, file, space key or namespace number: one more list for readers to match."""
     url: WebAddress | None = None
     """Where a folder's files are published: a base, or a template with `{path}` or `{stem}`."""
     exclude: list[Annotated[str, Field(min_length=1)]] = []
@@ -97,6 +97,10 @@ class SourceSettings(Section):
             raise ValueError("url and exclude are for a folder; a wiki's url goes in its own table")
         if self.push and not self.name:
             raise ValueError("push needs a name, which its documents are sent to")
+        parts = self.confluence.spaces if self.confluence else None
+        parts = list(map(str, self.mediawiki.namespaces)) if self.mediawiki else parts
+        if parts and (strays := self.narrow.keys() - set(parts)):
+            raise ValueError(f"narrow names {min(strays)!r}, which is not among {', '.join(parts)}")
         return self
 
     @property

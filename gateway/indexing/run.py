@@ -1,26 +1,31 @@
 """A sync of many sources: first everybody's rights, then the slow reading."""
 
+import logging
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
 
-from gateway.config import Settings
+from gateway.config import Settings, required_secret
+from gateway.config.people import LdapSettings
 from gateway.config.sources import SourceSettings
 from gateway.errors import GatewayError
 from gateway.indexing import reports, sources
 from gateway.indexing.lease import SyncLease
+from gateway.indexing.pushed import Pushed
 from gateway.indexing.reports import Key
-from gateway.people import snapshots
+from gateway.people import ldap, snapshots
 from gateway.runtime import Clock, Deadline
 from gateway.storage import Database
 from rag_index import Index
 from rag_index.errors import RagError
 from rag_index.formats.isolation import Reader
 from rag_index.sources.accounts import Account
+from rag_index.sources.confluence import Confluence
 from rag_index.sync import Sync
 from rag_index.sync_report import SyncReport
+
+log = logging.getLogger(__name__)
 
 Progress = Callable[[str, int, int | None], None]
 """Called with the name of a step, how much of it is done, and its size if that is known."""
@@ -47,8 +52,8 @@ def sync_all(
     """
     lease = lease or SyncLease(clock)
     progress = progress or (lambda step, done, total: None)
-    with lease.held(db, lambda: progress(WAITING, 0, None)):
-        run = _Run(settings, index, db, clock, progress, lease, reread, allow_empty)
+    with lease.held(db, lambda: progress(WAITING, 0, None)), ExitStack() as stack:
+        run = _Run(settings, index, db, clock, progress, lease, stack, reread, allow_empty)
         return run.sync(only, reading_seconds)
 
 
@@ -60,6 +65,7 @@ class _Run:
     clock: Clock
     progress: Progress
     lease: SyncLease
+    stack: ExitStack
     reread: bool
     allow_empty: bool
 
@@ -67,45 +73,87 @@ class _Run:
         self._timetables = reports.timetables(self.settings)
         with self.db.read() as conn:
             self._previous = {(r.collection, r.source): r for r in reports.last_reports(conn)}
+        self._syncs: list[Sync] = []
+        self._queues: list[tuple[SyncReport, Generator[None, None, None]]] = []
 
     def sync(self, only: Collection[Key] | None, seconds: float | None) -> list[SyncReport]:
-        started = {
-            key: self._new_report(key) for key in self._timetables if only is None or key in only
-        }
-        configured = {
-            (name, source.key): source
-            for name, tenant in self.settings.tenants.items()
-            for source in tenant.sources
-        }
-        with ExitStack() as stack:
-            syncs: list[Sync] = []
-            for key, report in started.items():
-                self.progress(f"Listing {'/'.join(key)}", 0, None)
-                with self._step(report):
-                    if key not in configured:
-                        self._read_ldap(report)
-                    elif not configured[key].push:
-                        syncs.append(self._plan(stack, configured[key], report))
-            self.index.rebuild(lambda done: self.progress("Embedding anew", done, None))
-            for key, report in started.items():
-                if key in configured and configured[key].push:
-                    with self._step(report):
-                        self._restore_pushed(configured[key], report)
-            deadline = None if seconds is None else Deadline.after(seconds)
-            # The short queues first, so that a large import does not hold up a small edit.
-            for sync in sorted(syncs, key=lambda sync: sync.report.pending):
-                with self._step(sync.report):
-                    self._read(sync, deadline)
-                with self._step(sync.report):
-                    sync.finish()
+        done = [self._survey(key) for key in self._timetables if only is None or key in only]
+        self.index.rebuild(
+            lambda count: self.progress("Embedding for the new encoder", count, None)
+        )
+        deadline = None if seconds is None else Deadline.after(seconds)
+        # The short queues go first, so that a large import does not hold up a small edit.
+        for report, queue in sorted(self._queues, key=lambda pair: pair[0].pending):
+            with self._step(report), closing(queue):
+                self._work_through(report, queue, deadline)
+        for sync in self._syncs:  # Last, for a file may have moved from one source to another.
+            with self._step(sync.report):
+                sync.finish()
         self._drop_unconfigured()
-        return list(started.values())
+        return done
 
-    def _new_report(self, key: Key) -> SyncReport:
+    def _survey(self, key: Key) -> SyncReport:
         report = SyncReport(*key, started_at=self.clock())
         if previous := self._previous.get(key):
             report.listed_at, report.documents = previous.listed_at, previous.documents
+        tenant = self.settings.tenants[report.collection]
+        source = next((source for source in tenant.sources if source.key == report.source), None)
+        self.progress(f"Listing {'/'.join(key)}", 0, None)
+        with self._step(report):
+            if source and source.push:
+                pushed = Pushed(self.db, self.index, report.collection, source)
+                self._queues.append((report, pushed.restore(report)))
+            elif source:
+                self._survey_source(source, report, previous)
+            elif tenant.ldap:
+                self._read_ldap(tenant.ldap, report)
         return report
+
+    def _survey_source(
+        self, settings: SourceSettings, report: SyncReport, previous: SyncReport | None
+    ) -> None:
+        source = self.stack.enter_context(sources.opened(self.settings, settings))
+        reader = self.stack.enter_context(Reader(sources.limits(settings)))
+        options = {"reread": self.reread, "allow_empty": self.allow_empty}
+        sync = Sync(self.index, source, reader, report, previous, **options)
+        sync.survey()
+        sync.apply_rights()
+        self._syncs.append(sync)
+        self._queues.append((report, sync.read()))
+        if isinstance(source, Confluence) and source.was_reached:
+            self._read_members(source, report)
+
+    def _read_members(self, wiki: Confluence, report: SyncReport) -> None:
+        earlier = []
+        if report.failures:  # Pages that were not listed keep their rights, and need their groups.
+            with self.db.read() as conn:
+                earlier = snapshots.load(conn, report.collection, report.source)
+        configured = (
+            principal
+            for source in self.settings.tenants[report.collection].sources
+            for audience in (source.audience, *source.narrow.values())
+            for principal in audience
+        )
+        self._store(wiki.rights.accounts(configured, earlier, report.failures), report)
+
+    def _read_ldap(self, settings: LdapSettings, report: SyncReport) -> None:
+        password = required_secret(settings.password)
+        accounts = ldap.read(settings, password, self.settings.outbound.tls())
+        self._store(accounts, report)
+        report.documents, report.listed_at = len(accounts), report.started_at
+
+    def _store(self, accounts: list[Account], report: SyncReport) -> None:
+        with self.db.write() as conn:
+            snapshots.save(conn, report.collection, report.source, accounts, report.started_at)
+
+    def _work_through(
+        self, report: SyncReport, queue: Iterator[None], deadline: Deadline | None
+    ) -> None:
+        for done, _ in enumerate(queue, 1):
+            self.lease.check()
+            self.progress(f"{report.collection}/{report.source}", done, done + report.pending)
+            if deadline and not deadline.remaining:
+                break
 
     @contextmanager
     def _step(self, report: SyncReport) -> Iterator[None]:
@@ -116,44 +164,14 @@ class _Run:
             yield
         except (GatewayError, RagError) as error:
             report.failures.append(str(error))
+        except Exception as error:  # The other sources must still get their new rights.
+            log.exception("sync crashed", extra={"tenant": report.collection})
+            report.failures.append(f"an unexpected {type(error).__name__}: see the log")
         self.lease.check()
         report.seconds += time.monotonic() - began
         with self.db.write() as conn:
             timetable = self._timetables[report.collection, report.source]
             reports.save(conn, report, timetable, self.clock())
-
-    def _plan(self, stack: ExitStack, source: SourceSettings, report: SyncReport) -> Sync:
-        keep_accounts = partial(self._keep_accounts, report)
-        sync = Sync(
-            self.index,
-            stack.enter_context(sources.opened(self.settings, source, keep_accounts)),
-            stack.enter_context(Reader(sources.limits(source))),
-            report,
-            self._previous.get((report.collection, report.source)),
-            reread=self.reread,
-            allow_empty=self.allow_empty,
-        )
-        sync.plan()
-        return sync
-
-    def _read(self, sync: Sync, deadline: Deadline | None) -> None:
-        name, total = f"{sync.report.collection}/{sync.report.source}", sync.report.pending
-        with closing(sync.read()) as steps:
-            for done, _ in enumerate(steps, 1):
-                self.lease.check()
-                self.progress(name, done, total)
-                if deadline and not deadline.remaining:
-                    break
-
-    def _read_ldap(self, report: SyncReport) -> None:
-        raise NotImplementedError
-
-    def _restore_pushed(self, source: SourceSettings, report: SyncReport) -> None:
-        raise NotImplementedError
-
-    def _keep_accounts(self, report: SyncReport, accounts: list[Account]) -> None:
-        with self.db.write() as conn:
-            snapshots.save(conn, report.collection, report.source, accounts, report.started_at)
 
     def _drop_unconfigured(self) -> None:
         """Only what a sync can rebuild: pushed documents stay in the state."""

@@ -2,7 +2,7 @@
 
 from gateway.people import snapshots
 from rag_index.formats.content import tidy
-from rag_index.sync_report import SyncReport
+from rag_index.sync_report import Problem, SyncReport
 
 _KINDS = {
     "unread": "not read",
@@ -25,9 +25,13 @@ def describe(report: SyncReport) -> str:
     head = f"{report.collection}/{report.source}: {report.documents} {noun}"
     head += f" ({changes})" if changes else ""
     lines = [f"FAILED: {failure}" for failure in report.failures]
-    lines += [f"{_KINDS[p.kind]}: {p.path}: {p.cause}" for p in report.problems]
+    lines += [f"{_KINDS[p.kind]}: {_name(p)}: {p.cause}" for p in report.problems]
     if report.skipped:
         kinds = sorted(report.skipped.items(), key=lambda item: -item[1])
         lines.append("not documents: " + ", ".join(f"{count} {kind}" for kind, count in kinds))
     # File names may hold line breaks and terminal escapes.
     return "\n  ".join(map(tidy, [f"{head}, {report.seconds:.1f} s", *lines]))
+
+
+def _name(problem: Problem) -> str:
+    return f"{problem.path} ({problem.title})" if problem.title else problem.path

@@ -1,7 +1,7 @@
 """Joining one person's accounts. Where a match is ambiguous, nothing is joined."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gateway.drafts import Asker
@@ -26,8 +26,8 @@ class Roster:
             for account in accounts:
                 self._add_wiki_account(account)
 
-    def __len__(self) -> int:
-        return len(self._people)
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._people)
 
     def find(self, user_id: str) -> Account | None:
         owner = self._owners.get(user_id) or self._by_email(user_id)

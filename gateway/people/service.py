@@ -62,9 +62,12 @@ class People:
         account = roster.find(user_id) if roster is not None else None
         return {user_id, *account.ids} if account else {user_id}
 
+    def ids(self, tenant: str) -> set[str]:
+        """The ids of the people whom the tenant's directories list."""
+        return set(self._roster(tenant) or ())
+
     def count(self, tenant: str) -> int:
-        """How many people the tenant's directories list."""
-        return len(self._roster(tenant) or ())
+        return len(self.ids(tenant))
 
     def problem(self, tenant: str) -> str | None:
         """What is wrong with the directory file. Until it is mended, all askers are strangers."""

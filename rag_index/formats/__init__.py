@@ -38,20 +38,7 @@ _TIMED = (".pdf", ".tif", ".tiff")
 """Their readers stop in time to deliver the pages that they have."""
 _PROGRAMS = dict.fromkeys(_TIMED, "tesseract") | dict.fromkeys((".doc", ".ppt", ".odp"), "soffice")
 _FOREIGN = frozenset(
-    [
-        ".djvu",
-        ".eml",
-        ".epub",
-        ".fb2",
-        ".key",
-        ".mht",
-        ".msg",
-        ".numbers",
-        ".one",
-        ".pages",
-        ".wpd",
-        ".xps",
-    ]
+    {".djvu", ".eml", ".epub", ".fb2", ".mht", ".msg", ".numbers", ".one", ".pages", ".xps"}
 )
 """Documents that we cannot read. Unlike pictures and archives, they are worth a complaint."""
 
@@ -80,8 +67,8 @@ def read(suffix: str, data: bytes, limits: Limits | None = None) -> Content:
         return Content(())
     limits.check_size(len(data))
     module, function = _READERS[_true_suffix(suffix, data)].split(".")
-    reader: Callable[..., Content]
-    reader = getattr(importlib.import_module(f"{__name__}.{module}"), function)
+    imported = importlib.import_module(f"{__name__}.{module}")
+    reader: Callable[..., Content] = getattr(imported, function)
     try:
         _check_container(data, limits)
         return reader(data, limits.seconds * 0.8) if suffix in _TIMED else reader(data)

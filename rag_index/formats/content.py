@@ -1,5 +1,6 @@
 """What is read from a file, and the builder that every format fills."""
 
+import re
 from dataclasses import dataclass, replace
 
 from rag_index.documents import Block, BlockKind
@@ -10,6 +11,11 @@ MAX_TEXT_CHARS = 5_000_000
 # Soft hyphens and zero-width spaces split words unseen; control characters break databases.
 _UNSEEN = dict.fromkeys([*range(9), *range(14, 28), 0x7F, 0xAD, 0x200B, 0xFEFF])
 _UNSEEN |= dict.fromkeys(range(0xD800, 0xE000))
+_LETTERHEAD = re.compile(
+    r"(?i)\W*(?:\d+[.)\s]|(?:утвержд|согласован|приложение|глава|раздел|оглавлен|содержан)"
+    r"|(?:ооо|[зоп]?ао|approved|confidential|draft|chapter|contents|introduction)\b)"
+)
+"""What opens a document in bold without being its title."""
 
 
 class Unreadable(RagError):
@@ -63,6 +69,8 @@ class Outline:
             return
         if self._resumed and self._resumed.level < level:
             self._append(self._resumed)
+        if guessed and text[0].islower() and len(self._blocks) - 1 in self._guessed:
+            text = f"{self._blocks.pop().text} {text}"  # Its second line.
         if guessed:
             self._guessed.add(len(self._blocks))
         self._resumed = None
@@ -84,17 +92,22 @@ class Outline:
         self._append(Block(kind, text, level, self.anchor))
 
     def content(self, title: str = "", unread: str = "") -> Content:
-        """Without a `title`, an opening heading that outranks all others is the title."""
+        """Without a `title`, an opening heading may be the title."""
         blocks = self._blocks
-        ranks = [block.level for block in blocks if block.kind == "heading"]
-        if not tidy(title) and blocks and blocks[0].kind == "heading":
-            stands_out = all(rank > ranks[0] for rank in ranks[1:])
-            title = blocks[0].text if ranks[0] == 1 or stands_out else ""
+        title = tidy(title) or self._opening_title()
         for at in sorted(self._guessed):
             block, after = blocks[at], blocks[at + 1 : at + 2]
             if not after or (after[0].kind == "heading" and after[0].level <= block.level):
                 blocks[at] = replace(block, kind="paragraph", level=0)
-        return Content(tuple(blocks), tidy(title), unread)
+        return Content(tuple(blocks), title, unread)
+
+    def _opening_title(self) -> str:
+        if not self._blocks or (first := self._blocks[0]).kind != "heading":
+            return ""
+        if 0 in self._guessed:
+            return "" if _LETTERHEAD.match(first.text) else first.text
+        ranks = (block.level for block in self._blocks[1:] if block.kind == "heading")
+        return first.text if first.level == 1 or all(rank > first.level for rank in ranks) else ""
 
     def _append(self, block: Block) -> None:
         self._chars += len(block.text)

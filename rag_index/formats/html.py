@@ -15,57 +15,14 @@ from rag_index.formats.tables import Cell, Grid, add_table
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BOLD_LINE_LEVEL = 7
 _BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "header",
-        "hr",
-        "li",
-        "main",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "td",
-        "th",
-        "tr",
-        "ul",
-    ]
-).union(_HEADINGS)
+    {"address", "article", "aside", "blockquote", "body", "center", "div", "footer", "header"}
+    | {"details", "fieldset", "figcaption", "figure", "form", "hr", "main", "p", "pre", "section"}
+    | {"caption", "dd", "dl", "dt", "li", "ol", "summary", "table", "td", "th", "tr", "ul"}
+    | _HEADINGS.keys()
+)
 _NOT_TEXT = frozenset(
-    [
-        "button",
-        "del",
-        "head",
-        "iframe",
-        "nav",
-        "noscript",
-        "object",
-        "s",
-        "script",
-        "select",
-        "strike",
-        "style",
-        "svg",
-        "template",
-    ]
+    {"button", "head", "iframe", "nav", "noscript", "object", "script", "select", "style", "svg"}
+    | {"template", "del", "s", "strike"}  # What is struck out no longer holds.
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _OWN_ID = re.compile(r"\{#([\w.:-]+)\}$")

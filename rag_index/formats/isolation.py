@@ -95,7 +95,7 @@ def content_from_json(fields: dict[str, Any]) -> Content:
     """The reverse of `dataclasses.asdict`."""
     blocks = tuple(Block(**block) for block in fields["blocks"])
     readers = fields["readers"] and tuple(fields["readers"])
-    return Content(**fields | {"blocks": blocks, "readers": readers})
+    return Content(blocks, fields["title"], fields["unread"], readers, fields["permalink"])
 
 
 def _kill_group(process: subprocess.Popen[bytes]) -> None:

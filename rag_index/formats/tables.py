@@ -29,6 +29,13 @@ def grid_of(rows: Iterable[Iterable[str]]) -> Grid:
     return [[Cell(tidy(text)) for text in row] for row in rows]
 
 
+def merge(grid: Grid, top: int, left: int, bottom: int, right: int) -> None:
+    """Make the cell at the top left stand in the whole of a range, ends included."""
+    if 0 <= top < len(grid) and 0 <= left < len(grid[top]):
+        for row in grid[top : bottom + 1]:
+            row[left : right + 1] = [grid[top][left]] * len(row[left : right + 1])
+
+
 def add_table(outline: Outline, grid: Grid, *, headed: bool = False, lead: str = "") -> None:
     """`headed` says that tables of this kind name their columns unless they plainly do not."""
     rows = [row for row in grid if _filled(row)]
@@ -97,7 +104,7 @@ def _preamble(grid: Grid) -> int:
 
 def _header_depth(rows: Grid, headed: bool) -> int:
     """How many of the first rows name the columns."""
-    if len(rows) < 2 or not _names_columns(rows, headed):
+    if len(rows) < 2 or not names_columns(rows, headed):
         return 0
     depth = 1
     # Under a name that spans columns, the next row tells those columns apart.
@@ -111,7 +118,8 @@ def _header_depth(rows: Grid, headed: bool) -> int:
     return depth
 
 
-def _names_columns(rows: Grid, headed: bool) -> bool:
+def names_columns(rows: Grid, headed: bool = False) -> bool:
+    """Whether the first row is a header."""
     first, cells = rows[0], _filled(rows[0])
     if any(cell.tables or len(cell.text) > _MAX_NAME for cell in cells):
         return False

@@ -39,10 +39,12 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Unlisted:
-    """Documents whose paths start with `prefix` may be missing from the listing."""
+    """Documents at or under the path `prefix` may be missing from the listing."""
 
     prefix: str
     cause: str
+    audience: Audience | None = None
+    """If known, the most that their audience can now be."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +57,10 @@ class Skipped:
 class Source(Protocol):
     @property
     def parts(self) -> Iterable[str]:
-        """Path prefixes that are listed apart, so that one can fail alone."""
+        """Paths that are listed apart, so that one can fail alone."""
+
+    @property
+    def rules(self) -> "Rules": ...
 
     @property
     def has_own_rights(self) -> bool:

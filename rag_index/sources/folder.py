@@ -45,7 +45,7 @@ class Folder:
         closed = [item.prefix for item in found if isinstance(item, Unlisted)]
         for stray in self.rules.strays(seen):
             # Had the folder been renamed, going on would open it to the whole audience.
-            if not stray.startswith(tuple(closed)):
+            if not any(PurePosixPath(stray).is_relative_to(prefix) for prefix in closed):
                 raise SourceError(f"{self.root} has no {stray!r}, which `narrow` restricts")
         yield from found
 

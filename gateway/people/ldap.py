@@ -1,0 +1,138 @@
+"""People and their groups, nested ones included, from LDAP or Active Directory."""
+
+import ssl
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from gateway.config.people import LdapSettings
+from gateway.people.ldap_client import Connection, LdapError, Record, connected
+from rag_index.formats.content import tidy
+from rag_index.sources.accounts import Account
+
+
+@dataclass(frozen=True, slots=True)
+class _Flavor:
+    users: str
+    groups: str
+    id_attribute: str
+
+
+_FLAVORS = {
+    "active-directory": _Flavor(
+        "(&(objectCategory=person)(objectClass=user))", "(objectClass=group)", "sAMAccountName"
+    ),
+    "openldap": _Flavor(
+        "(objectClass=inetOrgPerson)",
+        "(|(objectClass=groupOfNames)(objectClass=groupOfUniqueNames)(objectClass=posixGroup))",
+        "uid",
+    ),
+}
+_OF_PEOPLE = ["displayName", "cn", "mail", "uid", "gidNumber", "primaryGroupID"]
+_OF_STATUS = ["userAccountControl", "accountExpires", "pwdAccountLockedTime", "nsAccountLock"]
+_OF_GROUPS = ["cn", "member", "uniqueMember", "memberUid", "gidNumber", "primaryGroupToken"]
+_ACCOUNT_DISABLED = 2
+_WINDOWS_EPOCH = -11_644_473_600
+
+
+def read(settings: LdapSettings, password: str, tls: ssl.SSLContext) -> list[Account]:
+    flavor = _FLAVORS[settings.flavor]
+    id_attribute = settings.id_attribute or flavor.id_attribute
+    wanted = [id_attribute, *settings.alias_attributes, *_OF_PEOPLE, *_OF_STATUS]
+    with connected(settings.url, tls, plaintext=settings.plaintext) as server:
+        server.bind(settings.bind_dn, password)
+        people = list(server.search(settings.base, settings.user_filter or flavor.users, wanted))
+        base = settings.group_base or settings.base
+        groups = _Groups(
+            server, server.search(base, settings.group_filter or flavor.groups, _OF_GROUPS)
+        )
+    accounts = [
+        Account(
+            id=ids[0],
+            name=_first(person, "displayName") or _first(person, "cn"),
+            email=_first(person, "mail"),
+            aliases=(*ids[1:], *(v for a in settings.alias_attributes for v in _texts(person, a))),
+            groups=groups.of(person),
+            disabled=_is_disabled(person),
+        )
+        for person in people
+        if (ids := _texts(person, id_attribute))
+    ]
+    if not accounts:
+        raise LdapError(
+            f"nobody under {settings.base} has {id_attribute}: check `base` and `flavor`"
+        )
+    return accounts
+
+
+class _Groups:
+    def __init__(self, server: Connection, records: Iterable[Record]) -> None:
+        self._names: dict[str, str] = {}
+        self._holding: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        """By the way in which a group may name a member, the groups that do."""
+        for group in list(records):
+            dn = _dn(group.dn)
+            self._names[dn] = _first(group, "cn")
+            for member in (*_all_members(server, group), *_texts(group, "uniqueMember")):
+                self._holding["dn", _dn(member)].append(dn)
+            for attribute in ("memberUid", "gidNumber", "primaryGroupToken"):
+                for value in _texts(group, attribute):
+                    self._holding[attribute, value].append(dn)
+
+    def of(self, person: Record) -> tuple[str, ...]:
+        # A primary group does not list its members.
+        pairs = {
+            "memberUid": "uid",
+            "gidNumber": "gidNumber",
+            "primaryGroupToken": "primaryGroupID",
+        }
+        waiting = [
+            (theirs, value) for theirs, own in pairs.items() for value in _texts(person, own)
+        ]
+        waiting.append(("dn", _dn(person.dn)))
+        found: set[str] = set()
+        while waiting:
+            new = set(self._holding.get(waiting.pop(), ())) - found  # Groups may form a ring.
+            found |= new
+            waiting += (("dn", dn) for dn in new)
+        return tuple(sorted({self._names[dn] for dn in found} - {""}))
+
+
+def _all_members(server: Connection, group: Record) -> Iterator[str]:
+    """Active Directory gives the members of a large group in ranges: `member;range=0-1499`."""
+    yield from _texts(group, "member")
+    while name := next((name for name in group.values if name.startswith("member;range=")), None):
+        yield from _texts(group, name)
+        if not (end := name.rpartition("-")[2]).isdecimal():
+            return
+        group = server.entry(group.dn, [f"member;range={int(end) + 1}-*"])
+
+
+def _is_disabled(person: Record) -> bool:
+    control, expires = (_first(person, name) for name in ("userAccountControl", "accountExpires"))
+    # It counts in 100 ns from 1601, and both 0 and the largest number mean never.
+    ends_at = int(expires) / 1e7 + _WINDOWS_EPOCH if expires.isdecimal() and int(expires) else None
+    return (
+        (control.isdecimal() and bool(int(control) & _ACCOUNT_DISABLED))
+        or (ends_at is not None and ends_at < time.time())
+        # Other times are lockouts after wrong passwords, which anybody can cause.
+        or _first(person, "pwdAccountLockedTime") == "000001010000Z"
+        or _first(person, "nsAccountLock").lower() == "true"
+    )
+
+
+def _texts(record: Record, attribute: str) -> list[str]:
+    values = record.values.get(attribute.lower(), [])
+    if attribute.lower() == "objectguid":
+        return [str(uuid.UUID(bytes_le=value)) for value in values if len(value) == 16]
+    return [text for value in values if (text := tidy(value.decode(errors="replace")))]
+
+
+def _first(record: Record, attribute: str) -> str:
+    return next(iter(_texts(record, attribute)), "")
+
+
+def _dn(name: str) -> str:
+    return tidy(name).casefold().replace(", ", ",")

@@ -1,0 +1,158 @@
+"""PDF: the text layer of each page where there is one, and OCR where there is not."""
+
+import io
+import re
+import time
+from bisect import bisect, bisect_left
+from itertools import pairwise
+from typing import Any
+
+import pdfplumber
+import pypdfium2
+from pdfplumber.page import Page
+from pdfplumber.table import Table
+
+from rag_index.formats import ocr, pdf_layout
+from rag_index.formats.content import Content, Outline, Unreadable, tidy
+from rag_index.formats.pdf_layout import Item, Line, PlacedTable, Span
+from rag_index.formats.tables import Cell, Grid
+
+_OCR_DPI = 300
+_OCR_MAX_PIXELS = 5000
+_STAMP_CHARS = 200
+"""Scanners and signing services add a line or two of real text to a scan."""
+_BOLD_FONT = re.compile(r"(?i:bold|black)|Medi\b|BX\d")
+_UNMAPPED = re.compile(r"\(cid:\d+\)")
+_NO_TITLE = re.compile(r"(?i)untitled|unknown|без имени|^microsoft |presentation$|\.\w{2,4}$|^\S*$")
+
+
+def read(data: bytes, seconds: float) -> Content:
+    deadline = time.monotonic() + seconds
+    try:
+        drawing = pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if "password" in str(error).lower() or "security" in str(error).lower():
+            raise Unreadable("encrypted: save a copy without a password") from error
+        raise
+    pages: dict[int, list[Item]] = {}
+    unread = ocr.UnreadPages()
+    with drawing, pdfplumber.open(io.BytesIO(data)) as document:
+        for number, page in enumerate(document.pages, 1):
+            try:
+                if time.monotonic() > deadline:
+                    raise ocr.UnreadPage(ocr.OUT_OF_TIME)
+                pages[number] = _items(page)
+                if _is_scan(page, pages[number]):
+                    pages[number] = [_recognized(drawing[number - 1], deadline)]
+            except ocr.UnreadPage as error:
+                unread.add(number, str(error))
+            page.close()  # Or every character of the book stays in memory.
+        title = tidy(drawing.get_metadata_dict().get("Title", ""))
+    outline = Outline()
+    pdf_layout.add_pages(outline, pages)
+    # The properties often keep the name of the template that the document was made from.
+    named = outline.content().title or ("" if _NO_TITLE.search(title) else title)
+    return unread.content(outline, named)
+
+
+def _items(page: Page) -> list[Item]:
+    """Words come in the order in which they were drawn, which is nearly always reading order."""
+    words = page.extract_words(use_text_flow=True, x_tolerance_ratio=0.15, return_chars=True)
+    # Text that is turned on its side comes letter by letter: a stamp, or a page for OCR.
+    words = [word for word in words if word["upright"]]
+    tables = _tables(page)
+    placed: dict[int, list[dict[str, Any]]] = {}
+    items: list[Line | int] = []
+    for word in words:
+        if _UNMAPPED.search(word["text"]):
+            continue
+        home = next((at for at, table in enumerate(tables) if _inside(word, table.bbox)), None)
+        if home is not None:
+            if home not in placed:
+                items.append(home)
+            placed.setdefault(home, []).append(word)
+        elif not (items and isinstance(items[-1], Line) and items[-1].extend(_span(word))):
+            margin = not 0.08 < (word["top"] - page.bbox[1]) / page.height < 0.91
+            items.append(Line([_span(word)], margin))
+    return [
+        item if isinstance(item, Line) else PlacedTable(_grid(tables[item], placed[item]))
+        for item in items
+    ]
+
+
+def _span(word: dict[str, Any]) -> Span:
+    first = word["chars"][0]
+    bold = _BOLD_FONT.search(str(first["fontname"])) is not None
+    return Span(word["text"], word["x0"], word["x1"], word["bottom"], round(first["size"], 1), bold)
+
+
+def _tables(page: Page) -> list[Table]:
+    """Tables with rules. One that is open at the sides is closed, or it would lose two columns."""
+    tables = page.find_tables()
+    sides = []
+    for left, top, right, bottom in (table.bbox for table in tables):
+        rules = [
+            rule
+            for rule in page.horizontal_edges
+            if top - 1 <= rule["top"] <= bottom + 1 and rule["x0"] < right and rule["x1"] > left
+        ]
+        ends = {
+            min((r["x0"] for r in rules), default=left),
+            max((r["x1"] for r in rules), default=right),
+        }
+        side = {"object_type": "line", "top": top, "bottom": bottom, "height": bottom - top}
+        sides += [
+            side | {"x0": x, "x1": x, "width": 0} for x in ends if not left - 5 < x < right + 5
+        ]
+    if sides:
+        tables = page.find_tables({"explicit_vertical_lines": sides})
+    # A frame around a note has rules too, but only one column.
+    return [t for t in tables if len(t.cells) > 2 and len({cell[0] for cell in t.cells}) > 1]
+
+
+def _inside(word: dict[str, Any], box: tuple[float, float, float, float]) -> bool:
+    x, y = (word["x0"] + word["x1"]) / 2, (word["top"] + word["bottom"]) / 2
+    return bool(box[0] <= x < box[2] and box[1] <= y < box[3])
+
+
+def _grid(table: Table, words: list[dict[str, Any]]) -> Grid:
+    lefts, tops = (sorted({box[side] for box in table.cells}) for side in (0, 1))
+    grid = [[Cell() for _ in lefts] for _ in tops]
+    for box in table.cells:
+        cell = Cell()
+        for row in grid[bisect_left(tops, box[1]) : bisect_left(tops, box[3])]:
+            for column in range(bisect_left(lefts, box[0]), bisect_left(lefts, box[2])):
+                row[column] = cell
+    held: dict[Cell, list[Span]] = {}
+    for word in words:
+        x, y = (word["x0"] + word["x1"]) / 2, (word["top"] + word["bottom"]) / 2
+        held.setdefault(grid[bisect(tops, y) - 1][bisect(lefts, x) - 1], []).append(_span(word))
+    for cell, spans in held.items():
+        cell.text = spans[0].text + "".join(_gap(a, b) + b.text for a, b in pairwise(spans))
+        cell.is_header = all(span.bold for span in spans)
+    return grid
+
+
+def _gap(before: Span, word: Span) -> str:
+    """10 above 500 must not read as 10 500."""
+    stacked = word.bottom - before.bottom > word.size / 2
+    return " / " if stacked and before.text[-1].isdigit() and word.text[0].isdigit() else " "
+
+
+def _is_scan(page: Page, items: list[Item]) -> bool:
+    if any(isinstance(item, PlacedTable) for item in items):
+        return False
+    length = sum(len(item.text) for item in items if isinstance(item, Line))
+    pictured = sum(image["width"] * image["height"] for image in page.images)
+    if length < _STAMP_CHARS and pictured > page.width * page.height / 2:
+        return True
+    # No text but marks: a small scan, letters drawn as curves, or a font that names none.
+    marks = sum(not char["text"].isspace() for char in page.chars)
+    unmapped = length < marks / 2 - _STAMP_CHARS
+    return unmapped or (not length and bool(marks or page.images or len(page.curves) > 50))
+
+
+def _recognized(page: Any, deadline: float) -> str:
+    ocr.require()
+    scale = min(_OCR_DPI / 72, _OCR_MAX_PIXELS / max(page.get_size()))
+    return ocr.recognize(page.render(scale=scale, grayscale=True).to_pil(), deadline)

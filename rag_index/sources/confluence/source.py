@@ -1,0 +1,126 @@
+"""Confluence as a source. A path is `SPACE/PAGE_ID`, or `SPACE/PAGE_ID/FILE` for an attachment."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePosixPath
+
+from rag_index import formats
+from rag_index.access import NOBODY, Audience
+from rag_index.documents import digest
+from rag_index.formats import Content
+from rag_index.formats.isolation import Reader
+from rag_index.sources.base import Entry, Rules, Skipped, SourceError, Unlisted
+from rag_index.sources.confluence.api import Api, Item
+from rag_index.sources.confluence.rights import Rights
+from rag_index.sources.folder import title_from_path
+from rag_index.sources.web import Unreachable, documented
+
+_PAGE = ".confluence"
+_PARALLEL_REQUESTS = 4
+
+
+class Confluence:
+    has_own_rights = True
+
+    def __init__(
+        self,
+        api: Api,
+        spaces: Iterable[str],
+        rules: Rules,
+        *,
+        group_prefix: str,
+        space_rights: bool = True,
+        attachments: bool = True,
+    ) -> None:
+        self.parts = list(spaces)
+        self.rules = rules
+        self.rights = Rights(api, group_prefix)
+        self.was_reached = False
+        self._api = api
+        self._space_rights = space_rights
+        self._attachments = attachments
+
+    def entries(self, part: str) -> Iterator[Entry | Unlisted | Skipped]:
+        pages: list[Item] = []
+        failure = None
+        with documented("Confluence"):
+            self._api.check_login()
+        self.was_reached = True
+        try:
+            with documented("Confluence"):
+                pages.extend(self._api.pages(part))
+        except SourceError as error:
+            failure = error  # The pages that did come can still have their rights refreshed.
+        pool = ThreadPoolExecutor(_PARALLEL_REQUESTS)
+        try:
+            for found in pool.map(partial(self._page_entries, part), pages):
+                yield from found
+        finally:
+            pool.shutdown(cancel_futures=True)
+        if failure:
+            raise failure
+
+    def load(self, entry: Entry, reader: Reader) -> Content:
+        if entry.suffix != _PAGE:
+            data = self._api.download(entry.locator, reader.limits)
+            is_page = data[:512].lstrip().lower().startswith((b"<!doctype html", b"<html"))
+            if is_page and entry.suffix not in (".html", ".htm", ".xhtml"):
+                raise SourceError("its download gave a web page, such as a login form")
+            return replace(reader.read(entry.suffix, data), permalink="")
+        page_id, version = entry.locator.split()
+        with documented("Confluence"):
+            page = self._api.page(page_id)
+            if page["version"]["number"] != int(version):  # The rights we hold may be older too.
+                raise SourceError("edited during the sync; the next one will read it")
+            markup = page["body"]["storage"]["value"].encode(errors="ignore")
+        return reader.read(_PAGE, markup)
+
+    def _page_entries(self, space: str, page: Item) -> list[Entry | Unlisted | Skipped]:
+        path = f"{space}/{page.id}"
+        audience, hidden = self._audience(space, page.id)
+        entry = Entry(
+            path=path,
+            suffix=_PAGE,
+            stamp=self._stamp(page),
+            audience=audience,
+            title=page.title,
+            url=self._api.link(page.link),
+            locator=f"{page.id} {page.version}",
+            hidden=hidden,
+        )
+        try:
+            with documented("Confluence"):
+                files = list(self._api.attachments(page.id)) if self._attachments else []
+        except SourceError as error:
+            return [entry, Unlisted(path, f"the attachments of {path}: {error}", audience)]
+        return [entry, *(self._attachment(entry, file) for file in files)]
+
+    def _audience(self, space: str, page_id: str) -> tuple[Audience, str]:
+        try:
+            levels = [self.rights.of_space(space)] if self._space_rights else []
+            levels += self.rights.of_page(page_id)
+        except Unreachable:
+            raise
+        except SourceError as error:
+            return NOBODY, str(error)
+        restricting = (level for level in levels if level is not None)
+        return self.rules.audience(space).narrowed(*restricting), ""
+
+    def _attachment(self, page: Entry, file: Item) -> Entry | Skipped:
+        suffix = PurePosixPath(file.title).suffix.lower()
+        if not formats.is_document(suffix) or suffix == _PAGE:
+            return Skipped(suffix or "no extension")
+        return replace(
+            page,
+            path=f"{page.path}/{file.title}",
+            suffix=suffix,
+            stamp=self._stamp(file),
+            title=title_from_path(file.title),
+            url=self._api.link(file.link),
+            locator=file.download,
+        )
+
+    def _stamp(self, item: Item) -> str:
+        return digest(item.id, item.version, item.title, self._api.link(item.link))
