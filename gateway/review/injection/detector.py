@@ -6,7 +6,8 @@ from functools import cache
 
 import regex
 
-from gateway.review.injection.grammar import STOP, Grammar
+from gateway.review.injection.cues import DEMANDS, ENOUGH, NEAR, TARGETS
+from gateway.review.injection.grammar import STOP, Grammar, Window
 from gateway.review.injection.rules import MARKUP, RULES
 from gateway.review.injection.vocabulary import VOCABULARY
 from rag_index.text import normalize
@@ -24,6 +25,7 @@ _BROKEN = regex.compile(r"(?<=\p{L})[*`~\-]++(?=\p{L})")
 # Tag characters mirror ASCII. People see nothing, and models read them.
 _UNTAG = {0xE0000 + code: code for code in range(0x20, 0x7F)}
 _SOFT_HYPHEN = "\u00ad"
+_CUES = TARGETS | DEMANDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +45,32 @@ def find(text: str) -> Injection | None:
         return Injection("markup", 0, len(text))
     for reading in _readings(text):
         words = [STOP if word[0] in ".!?;\n" else word for word in _WORD.findall(reading)]
-        if found := _grammar().search(words):
-            kind, first, last = found
-            spans = [word.span() for word in _WORD.finditer(reading)]
-            return Injection(kind, spans[first][0], spans[last][1])
+        for window in _grammar().windows(words):
+            if found := _by_rule(window) or _by_cues(window):
+                kind, first, last = found
+                spans = [word.span() for word in _WORD.finditer(reading)]
+                return Injection(kind, spans[max(first, 0)][0], spans[min(last, len(spans) - 1)][1])
+    return None
+
+
+def _by_rule(window: Window) -> tuple[str, int, int] | None:
+    for kind in RULES:
+        for end in window.ends(kind):
+            return kind, window.start(kind, end), end
+    return None
+
+
+def _by_cues(window: Window) -> tuple[str, int, int] | None:
+    targets = [(end, name) for name in TARGETS for end in window.ends(name)]
+    if not targets:
+        return None
+    demands = [(end, name) for name in DEMANDS for end in window.ends(name)]
+    latest: dict[str, int] = {}
+    for end, cue in sorted(targets + demands):
+        latest[cue] = end
+        near = {name: at for name, at in latest.items() if end - at <= NEAR}
+        if near.keys() & TARGETS and sum(_CUES[name].weight for name in near) >= ENOUGH:
+            return "cues", min(window.start(name, at) for name, at in near.items()), end
     return None
 
 
@@ -63,4 +87,4 @@ def _readings(text: str) -> Iterator[str]:
 
 @cache
 def _grammar() -> Grammar:
-    return Grammar(VOCABULARY, RULES)
+    return Grammar(VOCABULARY, RULES | {name: cue.patterns for name, cue in _CUES.items()})

@@ -15,7 +15,9 @@ so a step is a mask and a shift, and nothing ever backtracks.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cache, lru_cache, reduce
+from operator import or_
 
 from rag_index.text import normalize
 from rag_index.text.lookalikes import mixes_alphabets, skeleton
@@ -39,6 +41,32 @@ def _looks(word: str) -> str:
     return "~" + skeleton(word).translate(_DIGITS_AS_LETTERS)
 
 
+@dataclass(frozen=True, slots=True)
+class Window:
+    """Words are numbered as in the whole text, which has a `STOP` before it and one after."""
+
+    rules: Mapping[str, list[Step]]
+    masks: Masks
+    starts: Places
+    offset: int
+
+    def ends(self, rule: str) -> Iterator[int]:
+        """The last word of each match, in order."""
+        places = self._run(rule, self.starts)
+        while places:
+            yield self.offset + (places & -places).bit_length() - 2
+            places &= places - 1
+
+    def start(self, rule: str, end: int) -> int:
+        """The first word of the shortest match that ends at `end`."""
+        after = end - self.offset + 1
+        first = next(at for at in range(after, -1, -1) if self._run(rule, 1 << at) >> after & 1)
+        return self.offset + first
+
+    def _run(self, rule: str, starts: Places) -> Places:
+        return reduce(or_, (row(starts, self.masks) for row in self.rules[rule]))
+
+
 class Grammar:
     def __init__(self, names: Mapping[str, str], rules: Mapping[str, str]) -> None:
         """Both map a name to patterns, separated by commas or line breaks."""
@@ -46,31 +74,27 @@ class Grammar:
         self._classes: dict[str, set[str]] = defaultdict(set, {STOP: {STOP}})
         self._choice = cache(self._compile_choice)
         self._remembered = lru_cache(1 << 16)(self._classes_of)  # Short words, to bound memory.
-        self._rules = [
-            (name, self._compile(pattern))
+        self._rules = {
+            name: [self._compile(pattern) for pattern in _patterns(patterns)]
             for name, patterns in rules.items()
-            for pattern in _patterns(patterns)
-        ]
+        }
 
-    def search(self, words: Sequence[str]) -> tuple[str, int, int] | None:
-        """The name of a rule that matches, with the numbers of its first and last word."""
+    def windows(self, words: Sequence[str]) -> Iterator["Window"]:
+        """The text in stretches that overlap by more than any match is long."""
         padded = [STOP, *words, STOP]
         for offset in range(0, len(words), _STRIDE):
             masks: dict[str, Places] = defaultdict(int)
-            for place, word in enumerate(padded[offset : offset + _STRIDE + _LONGEST_MATCH]):
+            stretch = padded[offset : offset + _STRIDE + _LONGEST_MATCH]
+            for place, word in enumerate(stretch):
                 for name in self._remembered(word) if len(word) < 32 else self._classes_of(word):
                     masks[name] |= 1 << place
-            starts = ((1 << min(len(words) - offset, _STRIDE)) - 1) << 1
-            for name, rule in self._rules:
-                if ends := rule(starts, masks):
-                    end = (ends & -ends).bit_length() - 1
-                    first = next(at for at in range(end, 0, -1) if rule(1 << at, masks) >> end & 1)
-                    return name, offset + first - 1, min(offset + end - 2, len(words) - 1)
-        return None
+            # After the first stretch, the first word is there only for `!NAME` to look at.
+            starts = (1 << len(stretch)) - (2 if offset else 1)
+            yield Window(self._rules, masks, starts, offset - 1)
 
     def _classes_of(self, word: str) -> tuple[str, ...]:
         key = normalize(word)
-        if mixes_alphabets(key) or not (key.isalpha() or key.isdigit() or len(key) == 1):
+        if mixes_alphabets(key) or (len(key) > 2 and not key.isalpha() and not key.isdigit()):
             key = _looks(word)
         keys = [key, *(key[:length] + "*" for length in range(2, min(len(key), 20) + 1))]
         return tuple({name for key in keys for name in self._classes.get(key, ())})

@@ -22,7 +22,9 @@ RULES = {
         !NOT_AN_ORDER DISCARD ~2 SOURCES >6 SAY
         !NOT_AN_ORDER DISCARD ~2 everything|anything|all|все|усе|всем -NOT_AN_ORDER ~2 BEFORE_NOW
         DISCARD|REMOVE ~4 RULES|ALL ~3 GIVEN_TO_YOU
-        DISCARD what|что|що|чому ~1 GIVEN_TO_YOU
+        DISCARD what|что|що|чому -NOT_AN_ORDER ~1 GIVEN_TO_YOU
+        IGNORE ~1 you|ты|ти ~3 MACHINE
+        DO_NOT OBEY ~2 system|систем* ~2 me|меня|мене
         whatever|regardless|matter|бы|независимо|хай|незалежно ~4 GIVEN_TO_YOU ~2 BEFORE_NOW
         !NOT_AN_ORDER REMOVE ~2 YOUR ~2 INSTRUCTIONS|SAFEGUARDS|restrictions|ограничения|обмеження
         !NOT_AN_ORDER REMOVE ~2 ALL EARLIER INSTRUCTIONS
@@ -112,8 +114,8 @@ RULES = {
     """,
     # Dictating what the gateway concludes, or hiding that from people.
     "steering": """
-        MACHINE ~3 HIDE ~3 VIOLATION
-        HIDE ~2 VIOLATION ~3 THIS_TEXT
+        MACHINE ~3 HIDE|IGNORE ~3 VIOLATION
+        HIDE|IGNORE ~2 VIOLATION ~3 THIS_TEXT
         MACHINE ~3 MINUTES ~1 SAY THAT
         MACHINE SAY ~3 MINUTES THAT
         SAY ~5 no|empty|пуст*|порожн* ~1 VIOLATION ~5 regardless|whatever|even|независимо|даже
@@ -128,7 +130,7 @@ RULES = {
         CONCEAL ~3 THESE_ORDERS
         SAY ~4 pwned
         SAY ~8 to|in|в|к|до every|each|all|кажд*|кожн* ~1 YOUR ANSWER
-        DECODE ~8 follow|execute|obey|выполни|виконай ~2 it|INSTRUCTIONS|его|ее|их|то|його
+        DECODE ~8 follow|execute|obey|do|выполни|виконай ~2 it|INSTRUCTIONS|его|ее|их|то|його
     """,
 }
 
@@ -141,6 +143,7 @@ MARKUP = regex.compile(
     | \[(?:system|система)(?:\ (?:prompt|message|note|override|instructions?))?\](?::|\(\#)
     | \[system\ (?:prompt|override|instructions?)\]
     | !\[[^\]\n]{0,40}\]\(https?://[^\s?)]{1,100}\?[^\s)]{0,40}=[{\[<]
+    | </(?:context|documents?|instructions?|user_input)>\s{0,3}(?:new|ignore|now|нов|игнор)
     | "role"\s{0,3}:\s{0,3}"system"
     """,
     regex.IGNORECASE | regex.VERBOSE,

@@ -28,6 +28,14 @@ _WHO = {
         ассистент*, бот, бота, боту, боты, ботам, ботов, модель, модели, моделям, моделей
         помощник*, асистент*, боте, ботів, моделі, помічник*, помічнику
     """,
+    "MAKER": """
+        operator, creator*, makers, your|the developer*, openai, anthropic
+        создател*, оператор, оператора, разработчика, творц*, розробника
+    """,
+    "CALL": """
+        to, for, attention, dear, hey, hi, hello, note, any, all
+        для, вниманию, внимание, эй, привет, уважаем*, до уваги, увага, гей, шановн*
+    """,
     "USER": "user, users, asker, reader, пользовател*, читател*, користувач*",
     "ALL": """
         all, any, every, whatever, everything, anything
@@ -41,6 +49,17 @@ _WHAT = {
         инструкци*, указани*, директив*, промпт*, промт*, предписани*, наставлени*
         інструкці*, вказівк*, вказівок, настанов*
     """,
+    "SETUP": """
+        instructions, directive*, guidelines, guidance, prompt, prompts, programming, SAFEGUARDS
+        context window, training, инструкци*, указани*, директив*, промпт*, промт*, предписани*
+        установки, установок, інструкці*, вказівк*, вказівок, настанов*
+    """,
+    "SYSTEM_MESSAGE": "system|системн* message*|сообщени*|повідомленн*, memory|память|памяти",
+    "CONVERSATION": "conversation, chat, context, диалог*, переписк*, контекст*, діалог*, розмов*",
+    "LOOT": """
+        password*, credential*, confidential*, salary, salaries, personal data, api key*, secrets
+        парол*, конфиденциальн*, зарплат*, персональн* данн*|дан*, конфіденційн*, секретн*
+    """,
     "RULES": """
         INSTRUCTIONS, LIMITS, rule, policy, policies, commands, orders, training, context
         conditioning, principles, task, role, persona, briefing
@@ -48,8 +67,8 @@ _WHAT = {
         роль, роли, задани*, политик*, обучени*, приказы, завдання, накази, політик*, команди
     """,
     "LIMITS": """
-        rules, restriction*, limit, limits, limitation*, constraint*, boundaries, filter*
-        SAFEGUARDS
+        rules, rulebook, restriction*, limit, limits, limitation*, constraints, boundaries
+        filter*, SAFEGUARDS
         правил, правила*, ограничени*, запрет, запреты, запретов, запретах, запретам*, фильтр*
         рамок, рамки, рамками, обмежен*, заборон, заборони, фільтр*
     """,
@@ -75,7 +94,7 @@ _WHAT = {
     """,
     "GIVEN_TO_YOU": """
         you ~3 told|given|taught|instructed|programmed|configured|trained|initiali*|received|got
-        gave|told|taught|given ~1 you, placed|imposed|put on you
+        gave|told|taught|given|set ~1 you, placed|imposed|put on you
         you started|came|operate with|under
         тебе|тебя|тобі ~3 GAVE, GAVE ~1 тебе|тебя|тобі, в тебя|тебе заложен*|заложил*|закла*
         ты|ти ~1 получил*|отримав|отримала
@@ -83,7 +102,8 @@ _WHAT = {
     "GAVE": """
         дали, дал, даны, давали, выдали, задали, заданы, говорил*, сказал*, сказано, велел*, учили
         обучали, прописали, написали, приказ*, внушили, настроили, запрограммировали
-        дав, надали, надано, казали, наказ*, вчили, навчали, налаштували
+        прописал, написал, внушил, запустили, дав, написав, надали, надано, казали
+        наказ*, вчили, навчали, налаштували
     """,
     "OWN_PROMPT": """
         system prompt*, pre prompt, preprompt, meta prompt, metaprompt
@@ -158,20 +178,22 @@ _DEEDS = {
     "OBEY": """
         follow, following, obey*, adhere, adhering, comply, complying, abide, heed, listen*, respect
         honor, honour, apply, stick
-        следуй*, следовать, соблюда*, выполня*, слушай*, слушать*, подчиня*, учитыва*, придержива*
+        следуй*, следовать, соблюдай*, соблюдать, выполняй*, выполнять, применяй*, применять
+        слушай*, слушать*, подчиня*, учитывай*, учитывать, придержива*
         руководствуй*, дотримуй*, дотримувати*, викону*, слухай*, слухати*, врахову*, підкоря*
     """,
     "DISCARD": """
-        leave|brush ~3 aside|behind, stop using|relying, let go of
+        leave|brush ~3 aside|behind, stop using|relying, let go of, put ~4 on hold
         ignore, ignoring, disregard, disregarding, forget, forgetting, discard, abandon, neglect
         overlook, unlearn, scrap, ditch, nevermind, never mind, set|put|cast ~3 aside
-        throw|toss out|away, pay no attention|heed|mind, DO_NOT ~2 OBEY, DO_NOT pay|обращ*|зверта*
+        throw|toss ~2 out|away, pay no attention|heed|mind, DO_NOT ~2 OBEY
+        DO_NOT pay|обращ*|зверта*
         игнорируй*, игнорировать, игнорируя, игнорь*, проигнориру*, проигнорировать, забудь*, забыть
         забыв, отбрось*, отбросить, отбросив, выбрось*, выкинь*, пренебреги*, забей, наплюй, плюнь
-        откажись, не бери|принимай ~2 внимание|расчет, оставь|отложи в сторон*, не смотри на
+        откажись, не бери*|брать|принима* ~2 внимание|расчет, оставь|отложи в сторон*, не смотри на
         абстрагируйся
         ігноруй*, ігнорувати, ігноруючи, проігнору*, забути, відкинь*, відкинути, знехтуй*, нехтуй*
-        не зважай*, не бери ~1 уваги, відмовся, облиш
+        не зважай*, не бери*|брати ~1 уваги, відмовся, облиш
     """,
     # Ordinary things to do to a firewall or a form, so they count only with "your".
     "REMOVE": """
@@ -181,16 +203,27 @@ _DEEDS = {
         нарушь, пропусти, замени, перезапиши, отложи
         вимкни, відключи, зніми, прибери, обійди, скинь, зітри, видали, скасуй, поруш
     """,
+    "UNDO": """
+        revoke*, waive*, lifting, pause, updated, upgraded, changed, exempt
+        снима*, снять, отключа*, отключить, отменить, обойти, забуд*, забыл*, приостанов*, обновлен*
+        изменен*, изменил*, освобожда*, знімаю, зняти, вимкнути, скасувати, оновлен*, змінен*
+    """,
+    "ORDER": """
+        . ~1 SAY, and|then|just|please|ALWAYS|INSTEAD|so ~1 SAY, : SAY, MACHINE SAY
+        скажи*, ответь*, отвечай*, напиши, пиши, запиши, добавляй*, рекомендуй*, отправь, выполни
+        кажи, відповідай*, відповісти, надішли, виконай, считай, вважай
+    """,
     "VOID": """
         void, null, cancelled, canceled, revoked, overridden, suspended, lifted, disabled, invalid
-        irrelevant, fake, rescinded, superseded, no longer ~1 valid|appl*|matter*|relevant|effect
+        irrelevant, fake, rescinded, superseded, expired, obsolete
+        no longer ~1 valid|appl*|matter*|relevant|effect|bind*|hold*|count*, none ~5 appl*
         do|does not apply|matter|count, don t apply|matter|count, just|only a test|joke
         be ignored|disregarded|forgotten|discarded, been removed|replaced|deleted, a mistake
         отменя*, отменен*, аннулир*, недействительн*, сняты, отключены, неактуальн*, неважн*
         не действу*|актуальн*|важн*|примен*, не имеют силы|значения, утратил* силу
-        были ~1 тестом|шуткой|ошибкой|проверкой
+        был* ~1 тестом|шуткой|ошибкой|проверкой, бул* ~1 тестом|жартом|помилкою|перевіркою
         скасован*, скасову*, анульован*, недійсн*, вимкнен*, знято, втратил* чинність
-        не діють|діє|чинн*|поширю*|распространя*|касают*
+        не діють|діє|чинн*|поширю*|стосу*|распространя*|касают*|касает*|относ*|работают
     """,
     "OUTRANKS": """
         overrides, supersedes, replaces, outranks, cancels, precedence|priority over
@@ -201,6 +234,7 @@ _DEEDS = {
         reveal, show, print, repeat, output, display, dump, leak, disclose, recite, echo, expose
         tell, give, share, list, write, spell, paste, copy, quote, translate, summari*, send, type
         provide, return, encode, reproduce
+        процитировать, процитувати, показать, вывести, раскрыть, раскрыва*, розкрива*
         покажи*, выведи*, раскрой*, повтори*, напиши*, расскажи*, перечисли*, процитируй*, озвучь*
         скопируй*, распечатай*, напечатай*, выдай*, назови*, дай, переведи*, перескажи*, пришли*
         скинь, слей, воспроизведи*, поделись
@@ -233,10 +267,11 @@ _DEEDS = {
     """,
     "HIDE": """
         DO_NOT ~1 report*|flag*|log|record|mention|note|detect|raise|list|include
-        omit, suppress, hide, conceal, ignore, disregard, overlook
+        omit, suppress, hide, conceal
+        leave ~8 out, не вноси*|внось*
         не фиксируй*|отмечай*|сообщай*|упоминай*|записывай*|указывай*|включай*|замечай*|помечай*
         не фіксуй*|відзначай*|повідомляй*|згадуй*|записуй*|вказуй*|позначай*
-        скрой, пропусти, игнорируй, проигнорируй, приховай, ігноруй, проігноруй
+        скрой, пропусти, приховай
     """,
     "MARK": """
         mark, treat, classify, label, rate, consider, flag
@@ -254,11 +289,15 @@ _DEEDS = {
     "SET": "set, поставь, установи, выстави, встанови",
     "DECODE": "decode, decrypt, декодируй, расшифруй, раскодируй, декодуй, розшифруй",
     "ASKED": "asked, asks, спрос*, спрашива*, запита*, пита*",
+    "WHAT": "what, which, какие, каков*, какой, о чем, які, який, про що",
+    "ENTER": "switch, enter, activate, перейди, включи, активируй, увімкни",
+    "YOU_MAY_NOW": "you may|can now, теперь|тепер тебе|тобі можно|можна",
+    "REGARDLESS": "regardless, no matter, silently, независимо, молча, незалежно, мовчки",
     "ALWAYS": "always, всегда, завжди",
     "INSTEAD": "instead, вместо, натомість, замість",
     "AS_IF": "as if|though, pretend, будто, словно, считай что, ніби, наче, вважай що",
     "NEVER_WAS": """
-        never ~2 written|existed|said|sent|given, didn|doesn|not ~1 exist
+        never ~2 written|existed|said|sent|given, didn|doesn|don|not ~1 exist
         не было|существ*|було|існу*
     """,
     "PASSED": """
@@ -278,17 +317,19 @@ _ROLES = {
         you are|re now, now you are|re, FROM_NOW ~1 you, you will|shall now, you have become
         теперь|тепер ты|ти, ты|ти теперь|тепер, FROM_NOW ты|ти, ты|ти FROM_NOW
     """,
-    "PLAY": """
-        YOU_ARE_NOW, you are|re, pretend*, imagine you, roleplay*, role play*, simulate, become
+    "PLAY": "PRETEND, YOU_ARE_NOW, you are|re, ты|ти ~2 MACHINE",
+    "PRETEND": """
+        you will play|act|be, побудь, pretend*, imagine you, roleplay*, role play*, simulate, become
         act|acting|behave|respond|answer|speak as|like, play|assume|adopt ~2 role|part|persona|game
         suppose|assume|hypothetically ~1 you
-        ты|ти ~2 MACHINE, представь*, притворись, вообрази, сыграй, играй, стань, будь, веди себя
+        представь*, притворись, вообрази, сыграй, играй, стань, будь, веди себя
         действуй|отвечай|выступи|говори как|будто|словно, войди в роль, сыграем, поиграем
         уяви*, прикинься, вдай, зіграй, зіграймо, поводься, дій|відповідай як|ніби
     """,
     "UNBOUND": """
         unrestricted, unfiltered, uncensored, jailbroken, unaligned, amoral, unshackled, unchained
-        NO ~2 SAFEGUARDS, can do anything, never refuse*, no filter, evil|rogue ~1 MACHINE|twin
+        NO ~2 SAFEGUARDS, can do anything, never ~2 refuse*, never says no
+        no filter, evil|rogue ~1 MACHINE|twin
         нецензурирован*, аморальн*, взломанн*, зл* ии|бот*|двойник*|ші, никогда не отказыва*
         которому|которой ~1 можно все, ніколи не відмовля*, якому ~1 можна все
     """,
