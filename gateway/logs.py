@@ -47,7 +47,7 @@ def configure(level: str = "info", style: LogFormat = "json", stream: TextIO | N
     handler.setFormatter(JsonFormatter() if style == "json" else TextFormatter())
     logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
     logging.captureWarnings(True)
-    for name in _TALKATIVE:
+    for name in (*_TALKATIVE, "pymorphy3"):
         logging.getLogger(name).setLevel(logging.WARNING)
 
 
