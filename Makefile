@@ -6,7 +6,7 @@ TORCH_INDEX ?=
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-packaging lint install install-light bundle constraints clean
+.PHONY: demo test test-packaging lint install install-light bundle docs constraints clean
 
 demo: install
 	$(BIN)/agil-gateway demo $(ARGS)
@@ -46,6 +46,11 @@ $(VENV)/.light: pyproject.toml constraints.txt | $(BIN)/python
 
 bundle: install
 	$(BIN)/python scripts/bundle.py $(ARGS)
+
+# Rewrite the parts of the manual that come from the code.
+docs: install
+	$(BIN)/python scripts/settings_reference.py > docs/settings.md
+	$(BIN)/python scripts/schemas.py
 
 # Pin what is installed in the virtual environment.
 constraints:

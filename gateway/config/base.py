@@ -5,7 +5,7 @@ import ssl
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
 from gateway.errors import ConfigError
 from rag_index.access import principal
@@ -15,6 +15,14 @@ class Section(BaseModel):
     """A table of `gateway.toml`. Field docstrings become the settings reference."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_in_any_case(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        folded = {key.lower(): value for key, value in table.items()}
+        return folded if len(folded) == len(table) else table  # Given twice: one is then unknown.
 
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:

@@ -8,18 +8,20 @@ from pydantic_core import ErrorDetails
 
 from gateway.config.settings import Settings
 from gateway.errors import ConfigError
+from rag_index.formats.content import Unreadable
+from rag_index.formats.decoding import decode
 
 
 def load(path: Path) -> Settings:
     try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
+        table = tomllib.loads(decode(path.read_bytes()))
         return Settings.model_validate(table, context={"folder": path.absolute().parent})
     except FileNotFoundError as error:
         raise ConfigError(f"{path} not found: run `agil-gateway init`, or pass --config") from error
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from error
-    except (UnicodeError, tomllib.TOMLDecodeError) as error:
-        raise ConfigError(f"{path} is not valid UTF-8 TOML: {error}") from error
+    except (Unreadable, tomllib.TOMLDecodeError) as error:
+        raise ConfigError(f"{path} is not valid TOML: {error}") from error
     except ValidationError as error:
         problems = "".join(f"\n  {_describe(problem)}" for problem in error.errors())
         raise ConfigError(f"{path} needs mending:{problems}") from None  # The cause shows values.

@@ -1,0 +1,62 @@
+import pytest
+
+from gateway.config import load, secret
+from gateway.errors import ConfigError
+
+SMALLEST = '[[tenants.acme.sources]]\nnamespace = "кадры"\npath = "docs"\naudience = ["staff"]\n'
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        (tmp_path / "gateway.toml").write_text(text, encoding)
+        return load(tmp_path / "gateway.toml")
+
+    return save
+
+
+def test_relative_paths_start_at_the_file(saved, tmp_path):
+    settings = saved(SMALLEST)
+    assert settings.data_dir == tmp_path / "data"
+    assert settings.tenants["acme"].sources[0].path == tmp_path / "docs"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251"])
+def test_a_file_from_windows_reads_like_a_clean_one(saved, encoding):
+    assert saved(SMALLEST.replace("\n", "\r\n"), encoding) == saved(SMALLEST)
+
+
+def test_keys_may_be_in_any_case(saved):
+    assert saved(SMALLEST.replace("audience", "Audience")) == saved(SMALLEST)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (SMALLEST + "reveiw = 'risk'", r"tenants.acme.sources\[0].reveiw: unknown key"),
+        (SMALLEST.replace('audience = ["staff"]', ""), "audience: this key is required"),
+        (SMALLEST.replace('"staff"', '"hr"'), "group:NAME"),
+        (SMALLEST * 2, "give each its own name"),
+        ("[tenants.acme.auth]\nhmac_secrets = []", "hmac_secrets is empty"),
+        ("[tenants.acme.auth]\nknowledge.bearer_only = true", "needs bearer_keys"),
+        ("data_dir = ", "line 1|end of document"),
+        ("", "tenants: this key is required"),
+    ],
+)
+def test_a_mistake_is_named(saved, text, message):
+    with pytest.raises(ConfigError, match=message):
+        saved(text)
+
+
+def test_a_secret_pasted_into_the_file_is_refused_and_not_repeated(saved):
+    with pytest.raises(ConfigError, match="NAME of an environment variable") as error:
+        saved("[tenants.acme.auth]\nhmac_secrets = ['s3cret-value']")
+    assert "s3cret" not in str(error.value)
+
+
+def test_a_secret_may_come_from_a_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOME_KEY_FILE", str(tmp_path / "key"))
+    with pytest.raises(ConfigError, match="SOME_KEY_FILE: cannot read"):
+        secret("SOME_KEY")
+    (tmp_path / "key").write_text("value\r\n")
+    assert secret("SOME_KEY") == "value"
