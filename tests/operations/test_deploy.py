@@ -12,6 +12,7 @@ import httpx
 import pytest
 
 from gateway.config import load
+from gateway.storage.tables import schema
 from tests.support.loopback import Answer, serving
 
 ROOT = Path(__file__).parents[2]
@@ -84,3 +85,8 @@ def _answers(http):
         return http.get("/healthz").is_success
     except httpx.ConnectError:
         return False
+
+
+def test_the_privacy_page_accounts_for_every_table():
+    page = (ROOT / "docs" / "security.md").read_text("utf-8")
+    assert [name for name in schema().tables if f"`{name}`" not in page] == []
