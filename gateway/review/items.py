@@ -85,8 +85,7 @@ class Item:
 
     @property
     def reference(self) -> str:
-        """Short enough to read out."""
-        return f"{self.id[:4]}-{self.id[4:8]}".upper()
+        return reference_of(self.id)
 
     @classmethod
     def of(cls, row: Row[Any], now: float) -> Self:
@@ -135,6 +134,11 @@ class Listed:
     item: Item
     texts: Texts | None
     """`None` once they are erased, or past retention."""
+
+
+def reference_of(item_id: str) -> str:
+    """A name short enough to read out."""
+    return f"{item_id[:4]}-{item_id[4:8]}".upper()
 
 
 def still_open(now: float) -> sa.ColumnElement[bool]:

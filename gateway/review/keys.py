@@ -11,6 +11,7 @@ from rag_index.documents import digest
 from rag_index.text import normalize
 
 DAY = 86_400
+ID_CHARS = 16
 
 # No letters that are misread as digits, and nothing that ends a link in a chat.
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -19,7 +20,7 @@ _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _TOKEN = re.compile(r"""\d+(?:[.,:]\d+)+|\w+|[^\w\s?!.,;:'"«»“”„‘’()—–]""")
 
 
-def random_name(length: int = 16) -> str:
+def random_name(length: int = ID_CHARS) -> str:
     """Five random bits a character."""
     return "".join(secrets.choice(_ALPHABET) for _ in range(length))
 

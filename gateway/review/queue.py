@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
 from gateway.drafts import Standing
-from gateway.review import items
+from gateway.review import items, keys
 from gateway.review.context import Context
 from gateway.review.gate import Reason
 from gateway.review.history import AuditLog, Entry
@@ -21,7 +21,7 @@ from gateway.review.sight import Sight
 from gateway.review.sources import changed
 from gateway.review.trust import IntentTrust, Trust
 from gateway.review.verified import Verified, VerifiedAnswers
-from gateway.storage.tables.review import approvals
+from gateway.storage.tables.review import HELD_FOR, approvals
 
 _RECENT_SHOWN = 5
 _RECENT_EXAMINED = 50
@@ -178,10 +178,12 @@ def _listed(conn: Connection, found: Sequence[Item]) -> list[Listed]:
 def _conditions(
     reviewer: Reviewer, which: QueueFilter, now: float
 ) -> Iterator[sa.ColumnElement[bool]]:
-    meetings = which.queue is QueueName.MEETINGS
+    meetings = which.queue == QueueName.MEETINGS
     reviewer.require(Permission.REVIEW_MEETINGS if meetings else Permission.APPROVE)
     yield approvals.c.tenant == reviewer.tenant
-    yield approvals.c.queue == which.queue
+    # A namespace implies the queue, and SQLite picks the namespace's index only with none to match.
+    if meetings or which.status or not which.namespace:
+        yield approvals.c.queue == which.queue
     if reviewer.namespaces and not meetings:
         yield approvals.c.namespace.in_(reviewer.namespaces) | approvals.c.namespace.is_(None)
     if which.status in ("open", Status.PENDING, Status.ESCALATED):
@@ -191,8 +193,9 @@ def _conditions(
     if which.namespace:
         yield approvals.c.namespace == which.namespace
     if which.reason:
-        yield approvals.c.reasons.contains(which.reason, autoescape=True)
+        yield HELD_FOR[which.reason]
     if which.reference:
-        yield approvals.c.id.startswith(
-            which.reference.replace("-", "").strip().lower(), autoescape=True
-        )
+        start, named = which.reference.replace("-", "").strip().lower(), approvals.alias()
+        # A range, unlike LIKE, can use the index of ids on both engines.
+        begins = named.c.id.between(start, start + "z" * keys.ID_CHARS)
+        yield approvals.c.seq.in_(sa.select(named.c.seq).where(begins))

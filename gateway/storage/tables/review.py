@@ -15,6 +15,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    literal_column,
 )
 
 from gateway.storage.tables.base import Serial, Time, metadata
@@ -52,10 +53,27 @@ approvals = Table(
     Column("withdrawn", Boolean, nullable=False, default=False),
     Column("forgotten", Boolean, nullable=False, default=False),
     Index(None, "is_open", "tenant", "queue", "seq"),
-    Index(None, "tenant", "queue", "status", "seq"),
+    Index(None, "tenant", "queue", "status", "seq", "namespace", "reasons"),
     Index(None, "tenant", "queue", "seq"),
+    Index(None, "tenant", "namespace", "seq"),
     Index(None, "forgotten", "closed_at"),
 )
+
+HELD_FOR = {
+    # The pattern is part of the statement, or the planner could not match it to an index.
+    reason: approvals.c.reasons.like(literal_column(f"'%{reason}%'"))
+    for reason in (
+        *("low_confidence", "trigger_word", "injection", "previously_rejected"),
+        *("first_interaction", "not_autonomous", "sampled"),
+    )
+}
+"""A condition for each reason. Each has an index, so that a rare reason is found at once."""
+
+for _reason, _condition in HELD_FOR.items():
+    _columns = approvals.c.tenant, approvals.c.queue, approvals.c.seq
+    Index(
+        f"ix_approvals_{_reason}", *_columns, sqlite_where=_condition, postgresql_where=_condition
+    )
 
 approval_texts = Table(
     "approval_texts",

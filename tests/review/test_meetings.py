@@ -1,0 +1,70 @@
+from dataclasses import replace
+
+from gateway.drafts import Draft, Engine
+from gateway.review import Kind, Meeting, MeetingText, Problem, Reason
+from gateway.review.verified import Reuse
+
+
+def text(words, **more):
+    return MeetingText(Draft(words, 0.9, Engine("ollama", "qwen")), (Reason.TRIGGER_WORD,), **more)
+
+
+def prose(desk, meeting, words, **more):
+    with desk.db.write() as conn:
+        return desk.review.meetings.hold_prose(conn, meeting, text(words, **more))
+
+
+def outcomes(desk, meeting):
+    with desk.db.read() as conn:
+        return [(each.status, each.text) for each in desk.review.meetings.items_of(conn, meeting)]
+
+
+def test_newer_prose_supersedes_the_open_one(desk, declined):
+    meeting = Meeting(desk.tenant, "room", "first")
+    old, new = prose(desk, meeting, "A superseded lawsuit."), prose(desk, meeting, "A settlement.")
+    assert prose(desk, meeting, "A settlement.") == new
+    assert desk.listed(queue="meetings", status="open") == [new]
+    assert desk.tables_with("superseded lawsuit") == []
+    with declined(Problem.ALREADY_DECIDED):
+        desk.approve(old)
+
+
+def test_approved_prose_belongs_to_its_own_meeting(desk):
+    meeting = Meeting(desk.tenant, "room", "first")
+    item = prose(desk, meeting, "A lawsuit.")
+    assert outcomes(desk, meeting) == [("pending", None)]
+    desk.approve(item, edited="A dispute.")
+    assert outcomes(desk, meeting) == [("edited", "A dispute.")]
+    assert outcomes(desk, replace(meeting, id="later")) == []
+
+
+def test_a_finding_is_queued_once_for_a_rule_and_segment(desk):
+    meeting, meetings = Meeting(desk.tenant, "room", "first"), desk.review.meetings
+    with desk.db.write() as conn:
+        ids = [
+            meetings.hold_finding(
+                conn, meeting, rule, segment, text("A bribe.", data={"at": segment})
+            )
+            for rule, segment in ("r1", "r1", "r2", "q1")
+        ]
+        stored = meetings.items_of(conn, meeting, Kind.MEETING_FINDING)
+    assert ids[0] == ids[1] and len(set(ids)) == 3
+    assert [each.data["at"] for each in stored] == ["1", "2", "1"]
+
+
+def test_meeting_items_have_their_own_queue_cap_and_permission(desk, declined):
+    desk.restart(max_open_per_room=1)
+    item = prose(desk, Meeting(desk.tenant, "room", "first"), "A lawsuit.")
+    assert prose(desk, Meeting(desk.tenant, "room", "second"), "A fine.") is None
+    question = desk.hold(room="room")
+    assert desk.listed() == [question]
+    with declined(Problem.FORBIDDEN):
+        desk.listed(desk.head, queue="meetings")
+    barred = desk.hire("barred", desk.admin.role, reviews_meetings=False)
+    for reviewer in (desk.head, barred):
+        assert desk.audit(reviewer, item_id=item) == []
+        with declined(Problem.NOT_FOUND):
+            desk.approve(item, reviewer)
+    with declined(Problem.NOT_REUSABLE):
+        desk.approve(item, reuse=Reuse())
+    assert desk.approve(item, desk.hire("granted", reviews_meetings=True)).status == "approved"
