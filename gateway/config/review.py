@@ -3,7 +3,7 @@
 import os
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from gateway.config.base import Section
 
@@ -49,6 +49,14 @@ class ReviewSettings(Section):
     """How long a verified answer is served, unless its reviewer says otherwise."""
     retention_days: float = Field(90, gt=0)
     """How long the text of closed items, gaps and audit entries is kept."""
+
+    @field_validator("trigger_words")
+    @classmethod
+    def _are_words(cls, words: list[str]) -> list[str]:
+        for word in words:
+            if not any(map(str.isalnum, word)):
+                raise ValueError(f"{word!r}, here or in {TRIGGER_WORDS}, has no letter or digit")
+        return words
 
     @model_validator(mode="before")
     @classmethod

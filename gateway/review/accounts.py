@@ -94,8 +94,7 @@ class Accounts:
 
     def _add(self, conn: Connection, by: str, new: Reviewer) -> Reviewer:
         if not _NAME.fullmatch(new.name):
-            cause = "a name is up to 120 letters, digits, spaces and the signs . @ + ' -"
-            raise Declined(Problem.INVALID, cause=cause)
+            raise Declined(Problem.BAD_NAME)
         self._check(new, new.namespaces)
         row = {**asdict(new), "login": normalize(new.name)}
         statement = insert(conn, reviewers).on_conflict_do_nothing().returning(reviewers.c.name)
@@ -123,10 +122,9 @@ class Accounts:
         known = sorted({source.namespace for source in tenant.sources})
         for namespace in new_namespaces:
             if namespace not in known:
-                cause = f"no source has the namespace {namespace!r}; there are: {', '.join(known)}"
-                raise Declined(Problem.INVALID, cause=cause)
+                raise Declined(Problem.BAD_NAMESPACE, name=namespace, known=", ".join(known))
         if reviewer.email and not is_mailbox(reviewer.email):
-            raise Declined(Problem.INVALID, cause="give one bare e-mail address")
+            raise Declined(Problem.BAD_EMAIL)
 
     def _audit(self, conn: Connection, by: str, action: Action, reviewer: Reviewer) -> None:
         audit.record(

@@ -39,6 +39,7 @@ class Action(StrEnum):
     TOKEN_REVOKED = "token_revoked"
     LINK_ISSUED = "link_issued"
     PASSWORD_SET = "password_set"
+    PLAYGROUND_USED = "playground_used"
     ERASED = "erased"
 
 

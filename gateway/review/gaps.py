@@ -21,6 +21,7 @@ from gateway.review.sources import REVIEWER, Answer, written
 from gateway.review.vectors import packed, unpacked
 from gateway.review.verified import Reuse, Verified, VerifiedAnswers
 from gateway.storage.tables.review import gaps
+from rag_index.documents import digest
 from rag_index.encoders.base import Floats
 
 MAX_ASKS = 20_000
@@ -144,7 +145,9 @@ class Gaps:
         """Put each new question into the gap whose first question is nearest, or a new one."""
         db, embedder = self._context.db, self._context.embedder
         usable = (gaps.c.tenant == tenant) & (gaps.c.encoder == embedder.identity)
-        new = sa.select(gaps.c.seq, gaps.c.vector).where(usable, gaps.c.gap_id.is_(None))
+        new = sa.select(gaps.c.seq, gaps.c.asked_at, gaps.c.vector).where(
+            usable, gaps.c.gap_id.is_(None)
+        )
         firsts = sa.select(sa.func.min(gaps.c.seq)).where(gaps.c.tenant == tenant)
         firsts = firsts.where(gaps.c.gap_id.is_not(None)).group_by(gaps.c.gap_id)
         known = sa.select(gaps.c.gap_id, gaps.c.vector).where(usable, gaps.c.seq.in_(firsts))
@@ -153,7 +156,8 @@ class Gaps:
                 return
             leaders = conn.execute(known).all()
 
-        names = [row.gap_id for row in leaders] + [str(row.seq) for row in rows]
+        # Not random, so that two workers that group at once agree.
+        names = [row.gap_id for row in leaders] + [digest(row.seq, row.asked_at) for row in rows]
         vectors = unpacked((row.vector for row in (*leaders, *rows)), embedder)
         joined = _leaders(vectors, len(leaders), self._context.rules.question_similarity)
         place = gaps.update().where(gaps.c.seq == sa.bindparam("row"), gaps.c.gap_id.is_(None))

@@ -64,6 +64,7 @@ class Intake:
 
     def recall(self, conn: Connection, question: Question, found: Found) -> Verdict | None:
         """The asker's own earlier item, or a verified answer."""
+        locks.delay_erasure(conn, question.tenant)
         remembered = self._remembered(conn, question, found)
         if remembered is None:
             return None

@@ -78,11 +78,9 @@ class Intents:
         intent = self._managed(reviewer, namespace, name)
         phrases = tuple(dict.fromkeys(filter(None, map(str.strip, examples))))
         if not _NAME.fullmatch(name):
-            cause = "an intent's name is up to 80 letters, digits, spaces, dots and hyphens"
-            raise Declined(Problem.INVALID, cause=cause)
+            raise Declined(Problem.BAD_INTENT_NAME)
         if not 1 <= len(phrases) <= MAX_EXAMPLES or max(map(len, phrases)) > MAX_EXAMPLE_CHARS:
-            cause = f"give 1 to {MAX_EXAMPLES} examples of up to {MAX_EXAMPLE_CHARS} characters"
-            raise Declined(Problem.INVALID, cause=cause)
+            raise Declined(Problem.BAD_EXAMPLES, most=MAX_EXAMPLES, chars=MAX_EXAMPLE_CHARS)
         values = self._encoded(phrases)
         with self._context.changing(reviewer.tenant) as conn:
             conn.execute(

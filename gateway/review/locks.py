@@ -17,8 +17,12 @@ from gateway.storage.tables.review import erasures
 _ERASED = sa.select(erasures.c.subject).where(erasures.c.at >= sa.bindparam("since"))
 
 
-def lock_queue(conn: Connection, tenant: str) -> None:
+def delay_erasure(conn: Connection, tenant: str) -> None:
     lock(conn, "erasure", tenant, shared=True)
+
+
+def lock_queue(conn: Connection, tenant: str) -> None:
+    delay_erasure(conn, tenant)
     lock(conn, "queue", tenant)
 
 
@@ -30,5 +34,5 @@ def erased_since(
     conn: Connection, tenant: str, since: float, subjects: Iterable[str | None]
 ) -> bool:
     """Whether any of these people or rooms was erased. If not, none is until this commits."""
-    lock(conn, "erasure", tenant, shared=True)
+    delay_erasure(conn, tenant)
     return not set(conn.scalars(_ERASED, {"since": since})).isdisjoint(subjects)

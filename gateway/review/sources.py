@@ -89,5 +89,5 @@ def written(text: str) -> str:
     if not (text := text.replace("\r\n", "\n").strip()):
         raise Declined(Problem.EMPTY_ANSWER)
     if len(text) > MAX_ANSWER_CHARS:
-        raise Declined(Problem.INVALID, cause=f"an answer has up to {MAX_ANSWER_CHARS} characters")
+        raise Declined(Problem.LONG_ANSWER, most=MAX_ANSWER_CHARS)
     return text

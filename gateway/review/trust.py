@@ -148,9 +148,9 @@ class Trust:
     ) -> IntentTrust:
         """Autonomy follows at once: a threshold above the count ends it."""
         if threshold is not None and not 1 <= threshold <= 1_000_000:
-            raise Declined(Problem.INVALID, cause="threshold must be from 1 to 1,000,000")
+            raise Declined(Problem.BAD_THRESHOLD)
         if sampling_rate is not None and not 0 <= sampling_rate <= 1:
-            raise Declined(Problem.INVALID, cause="samplingRate must be from 0 to 1")
+            raise Declined(Problem.BAD_SAMPLING)
         given = {"threshold": threshold, "sampling_rate": sampling_rate}
         with self._context.changing(reviewer.tenant) as conn:
             intent = self._managed(conn, reviewer, namespace, name)

@@ -185,7 +185,7 @@ class VerifiedAnswers:
     def _terms(self, author: Reviewer, answer: Answer, reuse: Reuse) -> dict[str, object]:
         days = self._context.rules.verified_days if reuse.days is None else reuse.days
         if not 0 < days <= MAX_DAYS:
-            raise Declined(Problem.INVALID, cause=f"an answer lasts up to {MAX_DAYS} days")
+            raise Declined(Problem.BAD_DAYS, most=MAX_DAYS)
         if reuse.audience is not None:
             answer = replace(answer, audience=_audience(reuse.audience))
         now = self._context.clock()
@@ -221,6 +221,7 @@ class VerifiedAnswers:
             namespace=sources[0].namespace if sources else None,
             words=words,
             origin=verified.origin,
+            namespaces=sorted({source.namespace for source in sources}),
             verifiedAnswerId=verified.id,
             audience=reuse.audience,
         )
@@ -298,8 +299,8 @@ def _sees(sight: Sight, verified: Verified, current: Current) -> bool:
 
 def _audience(names: Sequence[str]) -> Audience:
     if not names:
-        raise Declined(Problem.INVALID, cause="the audience is empty")
+        raise Declined(Problem.BAD_AUDIENCE)
     try:
         return Audience.of(map(principal, names))
     except ValueError as error:
-        raise Declined(Problem.INVALID, cause=f"audience: {error}") from error
+        raise Declined(Problem.BAD_AUDIENCE) from error

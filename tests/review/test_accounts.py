@@ -91,8 +91,13 @@ def test_an_identity_provider_cannot_take_over_or_revive_an_account(desk, declin
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"name": "(command line)"}, {"namespaces": ("hrr",)}, {"email": "a@b, c@d"}]
+    ("wrong", "problem"),
+    [
+        ({"name": "(command line)"}, Problem.BAD_NAME),
+        ({"namespaces": ("hrr",)}, Problem.BAD_NAMESPACE),
+        ({"email": "a@b, c@d"}, Problem.BAD_EMAIL),
+    ],
 )
-def test_a_wrong_account_is_refused(desk, declined, wrong):
-    with declined(Problem.INVALID):
+def test_a_wrong_account_is_refused(desk, declined, wrong, problem):
+    with declined(problem):
         desk.review.accounts.add(None, replace(Reviewer("new", desk.tenant, Role.ADMIN), **wrong))

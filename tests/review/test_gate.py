@@ -1,8 +1,10 @@
 import math
 
+import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
+from gateway.config.review import ReviewSettings
 from gateway.review.gate import (
     RISKS,
     Facts,
@@ -44,6 +46,21 @@ def test_no_record_excuses_a_risk(confidence, trigger_word, injection, record):
     with_record = hold_reasons(Facts(confidence, trigger_word, injection, record=record), 0.7)
     assert set(alone) == set(with_record) & RISKS
     assert bool(alone) == (confidence < 0.7 or trigger_word or injection)
+
+
+@pytest.mark.parametrize(
+    ("variable", "words"), [(" суд, NDA ,", ["суд", "NDA"]), ("", ["fine"]), (" , ", ["fine"])]
+)
+def test_the_environment_replaces_the_trigger_words_unless_it_is_empty(
+    monkeypatch, variable, words
+):
+    monkeypatch.setenv("INTENT_TRIGGER_WORDS", variable)
+    assert ReviewSettings(trigger_words=["fine"]).trigger_words == words
+
+
+def test_a_trigger_word_that_could_never_match_is_an_error():
+    with pytest.raises(ValueError, match="no letter or digit"):
+        ReviewSettings(trigger_words=["--"])
 
 
 def test_only_rejecting_a_draft_without_risks_resets_trust():

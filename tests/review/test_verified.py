@@ -107,7 +107,7 @@ def test_rewriting_a_public_draft_makes_it_staffs(desk):
 
 @pytest.mark.parametrize("terms", [{"audience": []}, {"audience": ["hr"]}, {"days": 0}])
 def test_bad_terms_leave_the_item_open(desk, declined, terms):
-    with declined(Problem.INVALID):
+    with declined(Problem.BAD_DAYS if "days" in terms else Problem.BAD_AUDIENCE):
         verify(desk, **terms)
     assert len(desk.listed(status="open")) == 1
 
