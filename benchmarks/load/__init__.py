@@ -1,0 +1,1 @@
+"""The gateway under load and faults. All traffic is bounded, and stays on loopback."""
