@@ -8,6 +8,7 @@ for every label, so the scores also say when to stand back.
 import hashlib
 import logging
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -27,10 +28,31 @@ log = logging.getLogger(__name__)
 Label = TypeVar("Label", Mood, Control, Direction)
 Features = dict[str, float]
 
-_EMBEDDING_SHARE = 0.3
-_SHARPNESS = 2.0
-_RIDGE = 0.05
+_EMBEDDING_SHARE = 0.5
+_SHARPNESS = 1.3
+_RIDGE = 0.03
 _LABELS = [*Mood, *Control, *Direction]
+
+# The few words that change the mood of a whole clause.
+_TELLING = {
+    "not",
+    "how",
+    "where",
+    "what",
+    "whether",
+    "if",
+    "later",
+    "them",
+    "everyone",
+    "rules",
+    "generally",
+    "should",
+}
+# "Mute" asks and "muted" tells; so do «включи» and «включен».
+_VERB_FORM = re.compile(
+    r"(?:(?P<past>л|л[аи]|лся|лась)|(?P<imperative>[ий]|[ий]те)|(?P<infinitive>ть|ться)"
+    r"|(?P<participle>(?:[еа]н|[ыя]т)[аоы]?|ed)|(?P<present>[еию]т|тся|ing)|(?P<we>[еи]м))$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +81,7 @@ class Classifier:
     ) -> None:
         self._embedder = embedder
         distinct = {_spoken(words): (_features(words), intent) for words, intent in examples}
-        self._size = len(distinct)
+        self._rows = {text: row for row, text in enumerate(distinct)}
         postings = defaultdict(list)
         for row, (features, _) in enumerate(distinct.values()):
             for name, weight in features.items():
@@ -71,20 +93,30 @@ class Classifier:
         learnt = self._recall_or_learn(distinct, folders)
         self._vectors = np.ascontiguousarray(learnt[:, : embedder.dimension])
         self._weights = np.ascontiguousarray(learnt[:, embedder.dimension :])
+        # Each embedder has a scale of its own, so sameness is set against a known difference.
+        self._sameness = 1 - 0.7 * (1 - self._cosine("turn on camera", "turn on security camera"))
 
-    def score(self, clauses: Sequence[Sequence[Word]]) -> list[Scores]:
-        vectors = self._embedder.embed([_spoken(words) for words in clauses], "query")
-        scores = []
-        for words, vector in zip(clauses, vectors, strict=True):
-            # Not `@`: BLAS would wake a pool of threads for a product this small.
-            cosines = np.einsum("ij,j->i", self._vectors, vector)
-            values = np.einsum("i,ij->j", self._likeness(cosines, _features(words)), self._weights)
-            scores.append(Scores(dict(zip(_LABELS, values.tolist(), strict=True))))
-        return scores
+    def score(self, words: Sequence[Word]) -> Scores:
+        # Not `@`: BLAS would wake a pool of threads for products this small.
+        cosines = np.einsum("ij,j->i", self._vectors, self._vector(_spoken(words)))
+        values = np.einsum("i,ij->j", self._likeness(cosines, _features(words)), self._weights)
+        return Scores(dict(zip(_LABELS, values.tolist(), strict=True)))
+
+    def says_the_same(self, first: Sequence[Word], second: Sequence[Word]) -> bool:
+        return self._cosine(_spoken(first), _spoken(second)) >= self._sameness
+
+    def _cosine(self, first: str, second: str) -> float:
+        return float(self._vector(first) @ self._vector(second))
+
+    def _vector(self, text: str) -> Floats:
+        """Without their fillers, the commonest commands are examples, and already embedded."""
+        if text in self._rows:
+            return np.asarray(self._vectors[self._rows[text]])
+        return np.asarray(self._embedder.embed([text], "query")[0])
 
     def _likeness(self, cosines: Floats, features: Features) -> Floats:
         """The kernel between one clause and every example."""
-        overlap = np.zeros(self._size)
+        overlap = np.zeros(len(self._rows))
         for name in features.keys() & self._postings.keys():
             rows, weights = self._postings[name]
             overlap[rows] += weights * features[name]
@@ -94,10 +126,10 @@ class Classifier:
 
     def _learn(self, examples: dict[str, tuple[Features, Intent]]) -> Floats:
         """A row for each example: its embedding, then its weight for each label."""
-        log.info("learning the assistant's examples, once", extra={"examples": self._size})
+        log.info("learning the assistant's examples, once", extra={"examples": len(examples)})
         vectors = self._embedder.embed(list(examples), "query")
         kernel = vectors @ vectors.T
-        targets = np.zeros((self._size, len(_LABELS)), np.float32)
+        targets = np.zeros((len(examples), len(_LABELS)), np.float32)
         for row, (features, intent) in enumerate(examples.values()):
             kernel[row] = self._likeness(kernel[row], features)
             kernel[row, row] += _RIDGE
@@ -143,16 +175,20 @@ def _features(words: Sequence[Word]) -> Features:
     features: Features = {}
     for word in words:
         if word.is_unknown:
-            features["unknown twice" if "unknown" in features else "unknown"] = 1.5
-            continue
-        features[word.meaning] = 1.5 if word.is_control or word.meaning == "not" else 1
+            features["unknown twice" if "unknown" in features else "unknown"] = 1.2
+        if word.meaning:
+            features[word.meaning] = 1.6 if word.is_control or word.meaning in _TELLING else 1
         if word.is_verb or word.is_control:
             features[word.kind] = 1
-            features[f"={word.text}"] = 0.4
-        if word.is_verb:  # "mute" asks, "muted" tells; «включи», «включен», «включать».
-            features[f"-{word.text[-2:]}"] = 0.6
+        if word.is_verb and (form := _VERB_FORM.search(word.text)):
+            features[f"-{form.lastgroup}"] = 1
+    # The same verb works each way: to hide the background is to turn the blur on.
+    objects = [word.meaning for word in words if word.is_control or word.meaning == "background"]
+    features |= {
+        f"{word.meaning} {name}": 0.9 for word in words if word.is_verb for name in objects[:1]
+    }
     shape = ["^", *map(_role, words), "$"]
-    features |= {f"{first} {second}": 0.7 for first, second in pairwise(shape)}
+    features |= {f"{first} {second}": 0.55 for first, second in pairwise(shape)}
     length = math.hypot(*features.values())
     return {name: round(weight / length, 4) for name, weight in features.items()}
 

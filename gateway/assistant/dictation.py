@@ -6,11 +6,12 @@ from dataclasses import dataclass
 _POLITE = r"""(?:(?:please|pls|just|hey|ok|okay|now|also|kindly|(?:can|could|would|will)\s+you
     |i(?:\s+want|\s+need|'d\s+like)(?:\s+you)?\s+to|let's|assistant
     |пожалуйста|плиз|просто|можешь|можете|давай|хочу|надо|еще|ещё|ассистент)[\s,]+){0,4}"""
-_SEND = r"""(?:send|write|post|type|say|put|drop|reply|answer|ask|announce|tell|message|text
+_SEND = r"""(?:send|write|post|type|say|put|drop|jot|paste|reply|answer|ask|announce
+    |tell|message|text
     |(?:напиш|отправ|скаж|спрос|ответ|сообщ|с?кин|закин|запост|пиш)(?:и|ь)(?:те)?|чиркни|черкни
     |передай(?:те)?|написать|отправить|сказать|спросить|скинуть|напечатай)(?:-ка)?"""
 _ALL = r"(?:(?:to\s+)?(?:everyone|everybody|them|the\s+(?:team|group|room))|всем|ребятам|коллегам)"
-_CHAT = r"""(?:(?:(?:to|in|into|on|via)\s+)?(?:the\s+|our\s+)?(?:(?:call|meeting|group)\s+)?
+_CHAT = r"""(?:(?:to|in|into|on|via)\s+(?:the\s+|our\s+)?(?:(?:call|meeting|group)\s+)?
     (?:chat|caht|cht)|(?:в|во)\s+(?:общ(?:ий|ем)\s+)?чат(?:е|ик|ике)?)"""
 _MESSAGE = r"(?:(?:a|the|this)\s+(?:chat\s+)?message|a\s+note|message|this|сообщение|следующее)"
 _PLEASE = r"(?:please|pls|for\s+me|пожалуйста|плиз|от\s+меня)"
@@ -21,20 +22,27 @@ _FLAGS = re.IGNORECASE | re.VERBOSE | re.DOTALL
 _TEXT_LAST = re.compile(
     rf"""{_START}{_POLITE}(?:
         {_SEND}{_EXTRA}[\s,]+{_CHAT}\b{_EXTRA}
-        | (?:tell|message|ask|напиши|скажи|передай|сообщи)\s+{_ALL}\b
         | let\s+{_ALL}\s+know\s+{_CHAT}\b
+        | (?:tell|message|ask|text)\s+(?:the\s+)?chat\b
         | send\s+a\s+chat\s+message\b
-        | (?:{_SEND}{_EXTRA}\s+)?(?:{_MESSAGE}\s+)?{_CHAT}(?=\s*:)
-        | (?:send|post|write|отправь|напиши)\s+{_MESSAGE}(?=\s*[:"«“]|\s+saying\b|\W*$)
+        | (?:{_SEND}{_EXTRA}\s+)?(?:{_MESSAGE}\s+)?(?:{_CHAT}|chat|чат)(?=\s*:)
     )(?P<text>.*)""",
     _FLAGS,
 )
 _TEXT_FIRST = re.compile(
-    rf"""{_START}{_POLITE}{_SEND}{_EXTRA}[\s,:]+(?P<text>\S.*?)(?:\s+{_ALL})?
-    \s(?=to|in|on|в){_CHAT}\b(?=(?:[\s,]+{_PLEASE})?[\s.!?]*$|[\s,]+(?:and|then|и|потом)\s)""",
+    rf"""{_START}{_POLITE}{_SEND}{_EXTRA}[\s,:]++(?P<text>\S.*?)(?:\s+to\s+{_ALL})?
+    \s{_CHAT}\b(?=(?:[\s,]+{_PLEASE})?[\s.!?]*$|[\s,]+(?:and|then|и|потом)\s)""",
     _FLAGS,
 )
-_CHAT_FIRST = re.compile(rf"{_START}{_POLITE}(?=в|in){_CHAT}[\s,]+{_SEND}\b(?P<text>.*)", _FLAGS)
+_CHAT_FIRST = re.compile(rf"{_START}{_POLITE}{_CHAT}[\s,]+{_SEND}\b(?P<text>.*)", _FLAGS)
+_CHAT_IMPLIED = re.compile(
+    rf"""{_START}{_POLITE}(?:
+        (?:tell|message|write|напиши|скажи|передай|сообщи)\s+{_ALL}\b
+        | let\s+{_ALL}\s+know(?=\s*:)
+        | (?:send|post|write|отправь|напиши)\s+{_MESSAGE}{_EXTRA}(?=\s*[:"«“]|\s+saying\b|\W*$)
+    )(?P<text>.*)""",
+    _FLAGS,
+)
 
 _QUOTED = re.compile(r"""(?:"([^"]+)"|«(.+)»|“(.+)”|'(.+)')(?=[\s.!]*$|[\s,]+(?:and|then|и|а)\s)""")
 _LEAD_IN = re.compile(
@@ -67,7 +75,7 @@ def find_dictation(message: str) -> Dictation | None:
     message = message.strip()
     matches = [
         match
-        for pattern in (_TEXT_LAST, _CHAT_FIRST, _TEXT_FIRST)
+        for pattern in (_TEXT_LAST, _CHAT_FIRST, _TEXT_FIRST, _CHAT_IMPLIED)
         if (match := pattern.search(message))
     ]
     if not matches:
@@ -80,7 +88,10 @@ def find_dictation(message: str) -> Dictation | None:
     if not marked and (lead_in := _LEAD_IN.match(text)):
         text, marked = text[lead_in.end() :], True
     if quoted := _QUOTED.match(text):
-        return Dictation(before, quoted[quoted.lastindex or 0], text[quoted.end() :] + after)
+        rest = text[quoted.end() :]
+        # After a colon the message runs to the end, whatever is quoted inside it.
+        if not (marked and rest.strip(".! ")):
+            return Dictation(before, quoted[quoted.lastindex or 0], rest + after)
     if match.re is _TEXT_FIRST and not marked and _A_THING.match(text):
         return None
     if match.re is not _TEXT_FIRST and not marked and _NO_MESSAGE.match(text):

@@ -47,7 +47,7 @@ def _templates(
 
 
 def _expand(template: str, groups: dict[str, dict[str, str]]) -> Iterator[tuple[str, str | None]]:
-    """Just enough phrases to use each choice once: all their combinations would teach no more."""
+    """Enough phrases to use every choice: all their combinations would teach little more."""
     chance = random.Random(template)
 
     def dealt(options: list[Any]) -> Iterator[Any]:
@@ -59,7 +59,7 @@ def _expand(template: str, groups: dict[str, dict[str, str]]) -> Iterator[tuple[
     names = list(groups[group[1]].items()) if group else [(None, "")]
     decks = [dealt(options) for options in parts]
     for _, (control, name) in zip(
-        range(max(map(len, [names, *parts]))), dealt(names), strict=False
+        range(max(map(len, [names, *parts])) + 1), dealt(names), strict=False
     ):
         spelled = _CHOICE.sub(lambda choice: chance.choice(choice[1].split("|")), name)
         text = _GROUP.sub(spelled, "".join(next(deck) for deck in decks))

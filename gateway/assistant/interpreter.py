@@ -20,6 +20,17 @@ from rag_index.text import Language
 _MAX_TOKENS = 200
 
 
+class Action(BaseModel):
+    tool: str
+    turn: Literal["on", "off"]
+    text: str = Field("", max_length=MAX_CHAT_CHARS)
+
+
+class Meaning(BaseModel):
+    kind: Literal["command", "question", "unclear"]
+    actions: list[Action] = Field(max_length=KEPT_ACTIONS)
+
+
 class Interpreter:
     def __init__(self, llm: Llm, prompts: Prompts) -> None:
         self._llm = llm
@@ -38,8 +49,8 @@ class Interpreter:
             Message("system", "\n\n".join(filter(None, (request.system_prompt, rules)))),
             Message("user", fence("message", request.text)),
         ]
-        reply: Any = await self._llm.ask(
-            messages, _schema(tools), max_tokens=_MAX_TOKENS, deadline=deadline
+        reply = await self._llm.ask(
+            messages, _limited_to(tools), max_tokens=_MAX_TOKENS, deadline=deadline
         )
         settled = [intent for intent in first.intents if intent.mood is not Mood.UNSURE]
         if reply.kind == "question" and not settled:
@@ -49,22 +60,18 @@ class Interpreter:
         return Reading((*settled, *added)) if reply.kind == "command" and added else first
 
 
-def _intent(action: Any, message: str) -> Intent:
+def _intent(action: Action, message: str) -> Intent:
     # Only the participant's own words are ever sent in their name.
     text = action.text.strip() if action.text.strip() in message else ""
     return intent_for(Tool(action.tool), action.turn == "on", text)
 
 
 @lru_cache(maxsize=64)
-def _schema(tools: tuple[str, ...]) -> type[BaseModel]:
-    action = create_model(
-        "Action",
-        tool=(Literal[tools], ...),
-        turn=(Literal["on", "off"], ...),
-        text=(str, Field("", max_length=MAX_CHAT_CHARS)),
-    )
+def _limited_to(tools: tuple[str, ...]) -> type[Meaning]:
+    """`Meaning`, with a schema in which no other tool can be named."""
+    names: Any = Literal[tools]
+    action = create_model("Action", __base__=Action, tool=names)
+    actions: Any = list[action]
     return create_model(
-        "Meaning",
-        kind=(Literal["command", "question", "unclear"], ...),
-        actions=(list[action], Field(max_length=KEPT_ACTIONS)),  # type: ignore[valid-type]
+        "Meaning", __base__=Meaning, actions=(actions, Field(max_length=KEPT_ACTIONS))
     )

@@ -12,7 +12,7 @@ from gateway.assistant.examples import read_phrases
 from rag_index.text import language, normalize, stem
 from rag_index.text.forms import morphology
 
-_TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)?\*?|[.!?;,\n&—–]|(?<=\s)-(?=\s)")
+_TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)?\*?|[.!?;,:\n&—–]|(?<=\s)-(?=\s)")
 _APOSTROPHES = str.maketrans("’`ʼ", "'''")
 _LATIN_KEYS = "qwertyuiop[]asdfghjkl;'zxcvbnm,."
 _CYRILLIC_KEYS = "йцукенгшщзхъфывапролджэячсмитьбю"
@@ -41,7 +41,7 @@ class Word:
     """Normalised, with a typo mended."""
     kind: Kind
     meaning: str
-    """Its entry in `words.toml`, else its stem."""
+    """Its entry in `words.toml`, else its stem. Empty if it is unknown and not a name."""
 
     @property
     def is_control(self) -> bool:
@@ -54,6 +54,10 @@ class Word:
     @property
     def is_unknown(self) -> bool:
         return self.kind is Kind.UNKNOWN
+
+    @property
+    def is_person(self) -> bool:
+        return self.is_unknown and self.meaning == "them"
 
 
 class Lexicon:
@@ -68,10 +72,10 @@ class Lexicon:
             for meaning, entries in table.items():
                 for entry in entries.split(","):
                     self._add([_bare(word) for word in entry.split()], Kind(kind), meaning)
-        self._correctable = list(self._exact)
         for word in sorted({_bare(token) for text in examples for token in _tokens(text)}):
             if word.isalpha() and not self._look_up(word):
                 self._add([word], Kind.COMMON, stem(word))
+        self._correctable = [word for word, entry in self._exact.items() if _notable(word, *entry)]
 
     def read(self, text: str) -> list[Word]:
         """The words of `text`, without fillers."""
@@ -80,13 +84,17 @@ class Lexicon:
             retyped = _tokens(normalize(text).translate(_OTHER_LAYOUT))
             if all(self._look_up(_bare(token)) for token in retyped):
                 tokens = retyped
-        tokens = [self._mended(token) for token in tokens]
+        tokens = [self._mended(part) for token in tokens for part in self._unglued(token)]
         stems = [stem(_bare(token)) for token in tokens]
         words, at = [], 0
         while at < len(tokens):
             size, (kind, meaning) = self._entry(tokens[at], stems[at : at + _LONGEST_ENTRY])
             if kind is not Kind.FILLER:
                 words.append(Word(" ".join(tokens[at : at + size]).rstrip("*"), kind, meaning))
+            elif len(words) == 2 and words[0].is_verb and words[1].meaning == ",":
+                # «запиши, пожалуйста, встречу»: these commas belong to the filler.
+                words.pop()
+                at += tokens[at + size : at + size + 1] == [","]
             at += size
         return words
 
@@ -95,7 +103,8 @@ class Lexicon:
         if len(words) == 1:
             self._exact.setdefault(words[0], (kind, meaning))
             # Short stems collide: "settings" is not a form of "set".
-            if kind in (Kind.FILLER, Kind.JOINT) or len(stems[0]) < 3 + words[0].isascii():
+            shortest = 3 if kind is Kind.CONTROL and not words[0].isascii() else 4
+            if kind in (Kind.FILLER, Kind.JOINT) or len(stems[0]) < shortest:
                 return
         self._inflected.setdefault(stems, (kind, meaning))
 
@@ -108,16 +117,38 @@ class Lexicon:
         for size in range(len(stems), 1, -1):
             if found := self._inflected.get(tuple(stems[:size])):
                 return size, found
-        return 1, self._look_up(_bare(token)) or (Kind.UNKNOWN, "")
+        return 1, self._exact.get(_bare(token)) or self._by_grammar(token)
+
+    def _by_grammar(self, token: str) -> tuple[Kind, str]:
+        """What can be told of a word that no entry spells out."""
+        word = token.rstrip("*")
+        found = self._look_up(_bare(token))
+        if language(word) == "en":
+            person, adverb = word.endswith("'s"), word.endswith("ly") and len(word) > 6
+        else:
+            parses = morphology().parse(word)[:3]
+            found = found or self._exact.get(normalize(parses[0].normal_form))
+            person = any("Name" in parse.tag for parse in parses)
+            adverb = parses[0].tag.POS in ("ADVB", "PRCL", "INTJ") and not word.startswith("не")
+        if token == word and found and not (person and found[0] is Kind.COMMON):
+            return found
+        if token == word and adverb and not person:
+            return Kind.FILLER, "filler"
+        return Kind.UNKNOWN, "them" if person else ""
+
+    def _unglued(self, token: str) -> list[str]:
+        """«невключай» must not lose its «не»."""
+        verb = token.startswith("не") and not self._look_up(token) and self._look_up(token[2:])
+        return ["не", token[2:]] if verb and verb[0] in (Kind.START, Kind.STOP) else [token]
 
     def _mended(self, token: str) -> str:
         """The one entry that `token` is a slip of the fingers for, else `token` itself."""
-        if len(token) < 3 or not token.isalpha() or self._look_up(token):
+        if len(token) < 3 or not _bare(token).isalpha() or self._look_up(_bare(token)):
             return token
         near = process.extract(
-            token, self._correctable, scorer=OSA.distance, score_cutoff=1 + (len(token) > 8)
+            _bare(token), self._correctable, scorer=OSA.distance, score_cutoff=1 + (len(token) > 8)
         )
-        slips = {word: _slip(token, word, edits) for word, edits, _ in near}
+        slips = {word: _slip(_bare(token), word, edits) for word, edits, _ in near}
         best = [word for word, slip in slips.items() if slip and slip == max(slips.values())]
         # «включи» and «выключи» are one letter apart: a typo between two meanings stays unknown.
         if len({self._exact[word] for word in best}) != 1:
@@ -125,6 +156,11 @@ class Lexicon:
         if language(token) == "ru" and morphology().word_is_known(token):
             return token
         return best[0]
+
+
+def _notable(word: str, kind: Kind, meaning: str) -> bool:
+    """Worth mending a typo for. Most words one letter from a short common one are words too."""
+    return kind in (Kind.CONTROL, Kind.START, Kind.STOP) or meaning == "not" or len(word) > 5
 
 
 def _slip(typed: str, word: str, edits: float) -> float:

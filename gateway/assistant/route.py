@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from gateway import metrics
+from gateway.assistant.dictation import find_dictation
 from gateway.assistant.intents import Mood, Reading
 from gateway.assistant.interpreter import Interpreter
 from gateway.assistant.planner import Step, plan
@@ -132,8 +133,8 @@ class Assistant:
         """What the message means, and whether it has an injection outside dictated words."""
         with metrics.stage("understand"):
             reading = self._reader.read(message)
-            for intent in reading.intents:
-                message = message.replace(intent.text, " ", 1) if intent.text else message
+            if reading.intents and (dictation := find_dictation(message)):
+                message = f"{dictation.before} {dictation.after}"
             return reading, injection.find(message) is not None
 
     async def _reconsider(

@@ -37,7 +37,7 @@ def sources_line(titles: Sequence[str], language: Language) -> str:
 
 
 def _sentence(step: Step, request: AssistantRequest, language: Language) -> str:
-    key = step.say
+    key, texts = step.say, _REPLIES[language]["say"]
     values = {
         "kept": KEPT_ACTIONS,
         "chat_limit": MAX_CHAT_CHARS,
@@ -45,8 +45,9 @@ def _sentence(step: Step, request: AssistantRequest, language: Language) -> str:
     }
     if step.control:
         words = _REPLIES[language][step.control]
-        values |= words | words["off" if step.on is False else "on"]
-        values |= {way: words[way]["verb"] for way in ("on", "off")}
+        way = words["off" if step.on is False else "on"]
+        values |= words | way | {"on": words["on"]["verb"], "off": words["off"]["verb"]}
+        values["state"] = way.get("state", "").format(texts["adverb"] * (key == "already"))
         if key == "unsure_about" and step.control in _TWO_WAYS:
             key = "unsure_about_either"
-    return str(_REPLIES[language]["say"][key].format_map(values))
+    return str(texts[key].format_map(values))
