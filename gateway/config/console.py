@@ -1,7 +1,74 @@
 """The `[console]` section."""
 
-from gateway.config.base import Section
+from typing import Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator, model_validator
+
+from gateway.config.base import SecretName, Section
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class Grant(Section):
+    """What the members of one group at the identity provider become."""
+
+    group: str = Field(min_length=1)
+    """The group, exactly as the claim names it."""
+    tenant: str
+    """The tenant that they review for."""
+    role: Literal["approver", "dept_head", "admin"]
+    """Someone in several groups gets the highest role."""
+    namespaces: list[str] = []
+    """The namespaces that they are limited to. None means all."""
+    reviews_meetings: bool | None = None
+    """Whether they have `canReviewMeetings`. By default only admins do."""
+
+
+class OidcSettings(Section):
+    """Signing in through an OpenID Connect provider. Its redirect address is
+    `PUBLIC_URL/console/oidc/callback`."""
+
+    issuer: str
+    """The provider's issuer, exactly as its tokens name it."""
+    client_id: str = Field(min_length=1)
+    """The gateway's name at the provider."""
+    client_secret: SecretName = "GATEWAY_OIDC_SECRET"
+    """The variable with the client's secret."""
+    scopes: list[str] = ["profile", "email"]
+    """Asked for besides `openid`. Some providers need `groups` here."""
+    groups_claim: str = "groups"
+    """The claim that lists a person's groups."""
+    name_claim: str = "preferred_username"
+    """The claim that names a new account. Without it the e-mail address does, or the subject."""
+    user_id_claim: str = "sub"
+    """The claim with their id in the directory. People must not be able to edit it."""
+    grants: list[Grant] = Field(min_length=1)
+    """Someone in none of these groups is not let in."""
+
+    @field_validator("issuer")
+    @classmethod
+    def _encrypted(cls, issuer: str) -> str:
+        parts = urlsplit(issuer)
+        local = parts.scheme == "http" and parts.hostname in _LOOPBACK
+        if not (local or (parts.scheme == "https" and parts.hostname)):
+            raise ValueError("must be an address that starts with https://")
+        return issuer
 
 
 class ConsoleSettings(Section):
     """Signing in to the review console."""
+
+    session_hours: float = Field(12, gt=0, le=720)
+    """A session ends this long after sign-in."""
+    idle_minutes: float = Field(120, ge=5)
+    """A session ends when it is unused for this long. Live updates are not use."""
+    passwords: bool = True
+    """Let local accounts sign in with a password."""
+    oidc: OidcSettings | None = None
+
+    @model_validator(mode="after")
+    def _some_way_in(self) -> Self:
+        if not (self.passwords or self.oidc):
+            raise ValueError("passwords = false needs [console.oidc]")
+        return self

@@ -1,0 +1,100 @@
+"""The audit log: search, and export of what the search finds."""
+
+import json
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from itertools import chain, islice
+
+from starlette.responses import Response, StreamingResponse
+
+from gateway.review.audit import Action, Words
+from gateway.review.history import AuditFilter, Entry
+from gateway.review.paging import Paging
+from gateway.web.api.audit import JSON_LINES
+from gateway.web.api.models import AuditEntry
+from gateway.web.console import spreadsheet
+from gateway.web.console.serving import Page
+from gateway.web.console.visit import Visit
+from gateway.web.console.voice import Voice
+
+MAX_SHEET_ROWS = 20_000
+
+_WIDTHS = {
+    "when": 20,
+    "action": 24,
+    "actor": 18,
+    "reference": 12,
+    "namespace": 14,
+    "question": 50,
+    "answer": 70,
+    "comment": 40,
+    "details": 60,
+}
+
+
+def show(visit: Visit) -> Response:
+    paging = Paging(visit.query.get("cursor"), newest_first=True)
+    page = visit.review.audit.page(visit.reviewer, _chosen(visit), paging)
+    return visit.show("audit", page=page, actions=list(Action))
+
+
+def export_lines(visit: Visit) -> Response:
+    batches = visit.review.audit.export(visit.reviewer, _chosen(visit))
+    lines = (
+        "".join(AuditEntry.of(entry).model_dump_json() + "\n" for entry in batch)
+        for batch in batches
+    )
+    return StreamingResponse(lines, headers=_saved_as("audit.jsonl"), media_type=JSON_LINES)
+
+
+def export_sheet(visit: Visit) -> Response:
+    batches = visit.review.audit.export(visit.reviewer, _chosen(visit))
+    entries = list(islice(chain.from_iterable(batches), MAX_SHEET_ROWS + 1))
+    if len(entries) > MAX_SHEET_ROWS:
+        raise visit.refusal(400, "audit.too_many", n=MAX_SHEET_ROWS)
+    widths = {visit.t(f"audit.{column}"): width for column, width in _WIDTHS.items()}
+    content = spreadsheet.workbook(widths, (list(_cells(visit.t, entry)) for entry in entries))
+    return Response(content, headers=_saved_as("audit.xlsx"), media_type=spreadsheet.MEDIA_TYPE)
+
+
+def _cells(t: Voice, entry: Entry) -> Iterator[spreadsheet.Value]:
+    words = entry.words or Words()
+    yield t.local(entry.at).replace(tzinfo=None, microsecond=0)
+    yield t(f"action.{entry.action}")
+    yield entry.actor or t("audit.gateway")
+    yield entry.item.reference if entry.item else None
+    yield entry.namespace
+    yield from (words.question or None, words.answer or None, words.comment or None)
+    yield json.dumps(entry.details, ensure_ascii=False) if entry.details else None
+
+
+def _chosen(visit: Visit) -> AuditFilter:
+    query = visit.query
+    return AuditFilter(
+        action=query.choice("action", Action),
+        actor=query.text("actor") or None,
+        namespace=query.text("namespace") or None,
+        since=_midnight(visit, "from"),
+        until=_midnight(visit, "to", timedelta(1)),
+        text=query.text("text")[:500],
+    )
+
+
+def _midnight(visit: Visit, name: str, later: timedelta = timedelta()) -> float | None:
+    if not (typed := visit.query.text(name)):
+        return None
+    try:
+        return datetime.combine(date.fromisoformat(typed) + later, time(), visit.t.zone).timestamp()
+    except (ValueError, OverflowError):
+        raise visit.refusal(400, "problem.not_a_date", typed=typed[:40]) from None
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    return {"content-disposition": f'attachment; filename="{name}"'}
+
+
+PAGES = [
+    Page("/audit", show),
+    Page("/audit.jsonl", export_lines),
+    Page("/audit.xlsx", export_sheet),
+]

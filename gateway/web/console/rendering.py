@@ -1,0 +1,57 @@
+"""Templates and static files. Every value is escaped, and no template may say otherwise."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+
+import jinja2
+
+from gateway.review import Permission
+
+_MEDIA_TYPES = {
+    "console.css": "text/css",
+    "console.js": "text/javascript",
+    "icon.svg": "image/svg+xml",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Asset:
+    content: bytes
+    media_type: str
+    version: str
+
+
+@cache
+def assets() -> dict[str, Asset]:
+    folder = resources.files(__package__) / "static"
+    contents = {name: (folder / name).read_bytes() for name in _MEDIA_TYPES}
+    return {
+        name: Asset(content, _MEDIA_TYPES[name], hashlib.sha256(content).hexdigest()[:12])
+        for name, content in contents.items()
+    }
+
+
+def render(template: str, /, **values: object) -> str:
+    return _environment().get_template(f"{template}.html").render(values)
+
+
+def _is_web_address(url: str) -> bool:
+    """Only these become links: a document's address may be `javascript:`."""
+    return url.lower().startswith(("https://", "http://"))
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(assets=assets(), Permission=Permission)
+    environment.tests["web_address"] = _is_web_address
+    return environment

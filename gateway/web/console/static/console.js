@@ -1,0 +1,174 @@
+// Conveniences only: every page works without this file.
+"use strict";
+
+const POLL_MS = 4000;
+const TYPING_PAUSE_MS = 200;
+const IN_BACKGROUND = { headers: { "x-console-live": "1" }, redirect: "error" };
+
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const isShown = (element) => element.getClientRects().length > 0;
+
+// The server shows times in this zone from the next page on.
+const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+document.cookie = `console_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+
+async function fetchPage(options = {}) {
+  const response = await fetch(location.href, { ...IN_BACKGROUND, ...options });
+  if (!response.ok) throw new Error(`HTTP ${response.status}`);
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+// Live updates: fetch the page again, and swap the parts that have changed.
+
+const live = new Map(all("[data-live]").map((part) => [part, part.innerHTML]));
+
+async function refresh() {
+  const fresh = await fetchPage();
+  document.title = fresh.title;
+  for (const [part, shown] of live) {
+    const next = fresh.getElementById(part.id);
+    if (!next || next.innerHTML === shown) continue;
+    live.set(part, next.innerHTML);
+    const ticked = all("[name=item]:checked", part).map((box) => box.id);
+    const focused = part.contains(document.activeElement) && document.activeElement.id;
+    part.replaceChildren(...next.childNodes);
+    for (const box of all("[name=item]", part)) box.checked = ticked.includes(box.id);
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+  showPicked();
+}
+
+async function poll() {
+  const offline = document.getElementById("offline");
+  offline.hidden = await refresh().then(() => true, () => false);
+  setTimeout(poll, document.hidden ? 15 * POLL_MS : POLL_MS);
+}
+
+if (live.size) {
+  setTimeout(poll, POLL_MS);
+  document.addEventListener("visibilitychange", () => document.hidden || refresh().catch(() => {}));
+}
+
+// Choosing several items.
+
+const batch = document.getElementById("batch");
+const boxesOf = (picker) => all(`${picker.dataset.picks} [name=item]`).slice(0, batch.dataset.most);
+
+function showPicked() {
+  const counter = document.querySelector("[data-picked]");
+  if (!counter) return;
+  const count = all("[name=item]:checked").length;
+  counter.textContent = count ? `${counter.dataset.picked} ${count}` : "";
+  for (const button of all(".toolbar button")) button.disabled = !count;
+  for (const picker of all("[data-picks]")) {
+    const boxes = boxesOf(picker);
+    picker.checked = boxes.every((box) => box.checked);
+    picker.indeterminate = !picker.checked && boxes.some((box) => box.checked);
+  }
+}
+
+batch?.addEventListener("change", ({ target }) => {
+  if (target.dataset.picks) for (const box of boxesOf(target)) box.checked = target.checked;
+  showPicked();
+});
+showPicked();
+
+// The editor, and the difference from the draft.
+
+const editor = document.getElementById("editor");
+const text = document.getElementById("text");
+const changes = document.getElementById("changes");
+
+async function compare() {
+  const typed = text.value;
+  const body = new URLSearchParams({ csrf: text.form.csrf.value, do: "compare", text: typed });
+  // Typing is use of the session, so this goes without the header of a live update.
+  const fresh = await fetchPage({ method: "POST", body, headers: {} });
+  if (text.value !== typed) return;
+  changes.hidden = !fresh.querySelector("ins, del");
+  document.getElementById("difference").replaceChildren(...fresh.body.childNodes);
+}
+
+if (changes) {
+  let timer;
+  text.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => compare().catch(() => (changes.hidden = true)), TYPING_PAUSE_MS);
+  });
+}
+
+editor?.querySelector("summary").addEventListener("click", (event) => {
+  if (editor.open) return;
+  event.preventDefault();
+  editor.open = true;
+  text.focus();
+  text.setSelectionRange(text.value.length, text.value.length);
+});
+
+// The keyboard. Keys go by position, so they work in a Russian layout too.
+
+function step(by) {
+  const links = all("[data-step]");
+  const here = links.findIndex((link) => link.closest(".row").contains(document.activeElement));
+  links[here < 0 ? 0 : here + by]?.focus();
+}
+
+const QUEUE_KEYS = {
+  J: () => step(1),
+  K: () => step(-1),
+  X: () => document.activeElement.closest(".row")?.querySelector("[name=item]")?.click(),
+};
+
+function letterOf(event) {
+  return /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : /^Key(.)$/.exec(event.code)?.[1];
+}
+
+document.addEventListener("keydown", (event) => {
+  const { target } = event;
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    const form = target.closest("form") ?? editor?.closest("form");
+    const button = form && all("[data-default]", form).find(isShown);
+    if (button && !event.repeat) button.click();
+    return;
+  }
+  if (event.key === "Escape" && target === text) return text.blur();
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (target.matches("textarea, select, input:not([type=checkbox])")) return;
+  if (all(".dialog").some(isShown)) return;
+
+  const letter = letterOf(event);
+  if (batch && QUEUE_KEYS[letter]) return QUEUE_KEYS[letter]();
+  const control = letter && all(`[aria-keyshortcuts="${letter}"]`).find(isShown);
+  // A key that is held down must not decide the next item too.
+  if (control && !event.repeat) {
+    event.preventDefault();
+    control.click();
+  }
+});
+
+// Forms.
+
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  if (form.method !== "post") return;
+  // A second click would be refused as a second decision.
+  if (form.ariaBusy) return event.preventDefault();
+  form.ariaBusy = "true";
+  const label = [...(submitter?.childNodes ?? [])];
+  if (submitter?.dataset.busy) submitter.textContent = submitter.dataset.busy;
+  const restore = () => {
+    form.ariaBusy = null;
+    submitter?.replaceChildren(...label);
+  };
+  addEventListener("pageshow", restore, { once: true });
+  window.navigation?.addEventListener("navigateerror", restore, { once: true });
+});
+
+for (const select of all("[data-instant] select")) {
+  select.addEventListener("change", () => select.form.submit());
+}
+for (const box of all("[data-select]")) {
+  box.addEventListener("focus", () => box.select());
+  box.select();
+}
+document.querySelector("header [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
