@@ -31,6 +31,11 @@ from tests.support.processes import free_port, serve
 
 Fault = Callable[[], Awaitable[None]]
 
+_HOOK = """
+[[tenants.load.delivery.webhooks]]
+url = "http://127.0.0.1:{port}"
+secrets = ["HOOK"]
+"""
 _OUTAGE = 6
 _DELIVERY_WAIT = 240
 
@@ -193,7 +198,7 @@ def main(data: Path, programs: Path | None, small_disk: Path | None) -> None:
         else:
             raise click.UsageError("give --postgres or --small-disk")
         port = free_port()
-        hook = f'[[tenants.load.delivery.webhooks]]\nurl = "http://127.0.0.1:{port}"\nsecrets = ["HOOK"]'
+        hook = _HOOK.format(port=port)
         ours = site.install(folder, data, review="full", more=hook, **env)
         ours.command("index")
         admin, seen = ours.reviewer(), Seen()

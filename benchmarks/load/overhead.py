@@ -62,7 +62,7 @@ async def compare(urls: dict[str, str], questions: list[str], rounds: int) -> No
 
     floor = statistics.median(alone["The model alone"])
     print(
-        f"| | Median, one caller | Overhead | Requests a second, {_CALLERS} callers |\n|---|---|---|---|"
+        f"| | Median alone | Overhead | Requests a second, {_CALLERS} callers |\n|---|---|---|---|"
     )
     for name in calls:
         median, rate = statistics.median(alone[name]), statistics.median(rates[name])

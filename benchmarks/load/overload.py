@@ -22,7 +22,7 @@ async def measure(url: str, pid: int, questions: list[str], step: int, soak: int
         capacity = len(done) / (time.monotonic() - started)
         print(f"Capacity, with 8 callers: {capacity:.0f} requests a second.\n")
         print(
-            "| Load | For | Valid and in time | Useful a second | Of them, questions | p95 | Memory |"
+            "| Load | For | Valid and in time | Useful a second | Knowledge only | p95 | Memory |"
         )
         print("|---|---|---|---|---|---|---|")
         for times, seconds in ((0.5, step), (1, step), (2, step), (5, soak)):

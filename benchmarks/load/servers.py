@@ -29,7 +29,10 @@ def model(delay: str) -> list[Route]:
         message = {"role": "assistant", "content": json.dumps(answer, ensure_ascii=False)}
         return JSONResponse(
             {
-                "id": "1", "object": "chat.completion", "created": 0, "model": "fake",
+                "id": "1",
+                "object": "chat.completion",
+                "created": 0,
+                "model": "fake",
                 "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
                 "usage": {"prompt_tokens": 300, "completion_tokens": 30, "total_tokens": 330},
             }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from rag_index.text import lemmas, normalize, terms, words
 from rag_index.text.forms import WORD, morphology
@@ -20,29 +20,24 @@ _CALENDAR = """
     monday понедельник, tuesday вторник, wednesday среда, thursday четверг, friday пятница,
     saturday суббота, sunday воскресенье, weekday будни будний, weekend выходной
 """
-_OPPOSITES = (
-    ("before prior earlier ранее раньше перед", "after later после позже позднее"),
-    ("minimum least минимум минимальный", "maximum максимум максимальный"),
-    ("more over above longer более больше свыше", "less fewer under shorter менее меньше короче"),
-    ("working business рабочий", "calendar календарный"),
-    ("paid оплачиваемый платный", "unpaid неоплачиваемый бесплатный"),
-    ("must required mandatory обязан должен обязательный", "optional необязательный"),
-    ("open открыт", "closed закрыт"),
-)
-_NUMERALS = dict(
-    zip(
-        """
-        two два, three три, four четыре, five пять, six шесть, seven семь, eight восемь,
-        nine девять, ten десять, eleven одиннадцать, twelve двенадцать, thirteen тринадцать,
-        fourteen четырнадцать, fifteen пятнадцать, sixteen шестнадцать, seventeen семнадцать,
-        eighteen восемнадцать, nineteen девятнадцать, twenty двадцать, thirty тридцать,
-        forty сорок, fifty пятьдесят, sixty шестьдесят, seventy семьдесят, eighty восемьдесят,
-        ninety девяносто, hundred сто, thousand тысяча тыс, million миллион млн, one один
-        """.split(","),  # noqa: SIM905
-        (*range(2, 20), *range(20, 101, 10), 1000, 10**6, 1),
-        strict=True,
-    )
-)
+_OPPOSITES = """
+    before prior earlier ранее раньше перед, after later после позже позднее,
+    minimum least минимум минимальный, maximum максимум максимальный,
+    more over above longer более больше свыше, less fewer under shorter менее меньше короче,
+    working business рабочий, calendar календарный,
+    paid оплачиваемый платный, unpaid неоплачиваемый бесплатный,
+    must required mandatory обязан должен обязательный, optional необязательный,
+    open открыт, closed закрыт
+"""
+_NUMERALS = """
+    1 one один, 2 two два, 3 three три, 4 four четыре, 5 five пять, 6 six шесть, 7 seven семь,
+    8 eight восемь, 9 nine девять, 10 ten десять, 11 eleven одиннадцать, 12 twelve двенадцать,
+    13 thirteen тринадцать, 14 fourteen четырнадцать, 15 fifteen пятнадцать,
+    16 sixteen шестнадцать, 17 seventeen семнадцать, 18 eighteen восемнадцать,
+    19 nineteen девятнадцать, 20 twenty двадцать, 30 thirty тридцать, 40 forty сорок,
+    50 fifty пятьдесят, 60 sixty шестьдесят, 70 seventy семьдесят, 80 eighty восемьдесят,
+    90 ninety девяносто, 100 hundred сто, 1000 thousand тысяча тыс, 1000000 million миллион млн
+"""
 _SIGNS = {"%": "percent", "₽": "rouble", "$": "dollar", "€": "euro"}
 
 _ADDRESS = re.compile(r"(?:https?://|\b[\w.+-]{1,64}@)\S+|\b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b\S*")
@@ -54,6 +49,7 @@ _NEGATION = re.compile(
     r"|не|нет|ни|нельзя|никогда|без|невозможно|запрещ\w+)\b|n['’]t\b"
 )
 _NAME_TAGS = {"Name", "Surn", "Patr", "Geox", "Orgn"}
+_REMEMBERED_WORDS = 2**16
 _UNIT_REACH = 3  # As in "28 full calendar days".
 
 
@@ -105,15 +101,14 @@ def dates(text: str) -> set[str]:
     return named | {"may"} if _MAY.search(text) else named
 
 
-def leanings(text: str) -> set[tuple[int, bool]]:
+def leanings(text: str) -> set[str]:
     """Which side of each pair of opposites, such as before and after, the text takes."""
-    found = words(text)
-    return {
-        (pair, bool(side))
-        for pair, sides in enumerate(_OPPOSITES)
-        for side, spellings in enumerate(sides)
-        if any(_meaning(word, spellings) for word in found)
-    }
+    return {side for word in words(text) if (side := _meaning(word, _OPPOSITES))}
+
+
+def opposite(side: str) -> str:
+    sides = [entry.split()[0] for entry in _OPPOSITES.split(",")]
+    return sides[sides.index(side) ^ 1]
 
 
 def is_negated(text: str) -> bool:
@@ -134,13 +129,13 @@ def _may_be_a_name(word: str) -> bool:
     return word.isascii() or not _NAME_TAGS.isdisjoint(morphology().parse(word)[0].tag.grammemes)
 
 
+@lru_cache(_REMEMBERED_WORDS)
 def _number(token: str) -> str | None:
     if _GROUPED.fullmatch(token):
         return re.sub("[ ,]", "", token)
     if token[0].isdigit():
         return token.replace(",", ".").removesuffix(":00").lstrip("0") or "0"
-    spelt = (str(value) for spellings, value in _NUMERALS.items() if _meaning(token, spellings))
-    return next(spelt, None)
+    return _meaning(token, _NUMERALS)
 
 
 def _ends_a_numeral(previous: str, token: str) -> bool:
@@ -164,6 +159,7 @@ def _unit(token: str) -> str | None:
     return _SIGNS.get(token) or _meaning(token, _UNITS)
 
 
+@lru_cache(_REMEMBERED_WORDS)
 def _meaning(word: str, entries: str) -> str | None:
     known = _lexicon(entries)
     return next((known[lemma] for lemma in sorted(lemmas(word)) if lemma in known), None)

@@ -83,7 +83,7 @@ def _names_agree(text: str, known: str, translated: bool) -> bool:
 def _polarity_agrees(claim: Claim, translated: bool) -> bool:
     cited = " ".join(claim.sources)
     given = facts.leanings(cited)
-    if any((pair, not side) in given for pair, side in facts.leanings(claim.text) - given):
+    if any(facts.opposite(side) in given for side in facts.leanings(claim.text) - given):
         return False
     if translated:
         return facts.is_negated(claim.text) == facts.is_negated(cited)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from pydantic import BaseModel, Field
 
@@ -64,16 +65,17 @@ class Writer:
         deadline: Deadline | None,
     ) -> Draft:
         """A checked draft with search's confidence, or `Unusable`, or `LlmError`."""
-        shown = list(passages)
-        while len(shown) > 1 and not self._llm.fits(self._messages(question, shown), _MAX_TOKENS):
-            shown.pop()
-        reply = await self._llm.ask(
-            self._messages(question, shown), Answer, max_tokens=_MAX_TOKENS, deadline=deadline
-        )
+        for count in range(len(passages), 0, -1):
+            shown = passages[:count]
+            lines = [_Line(passage, text) for passage in shown for text in sentences(passage.text)]
+            messages = self._messages(question, lines)
+            if count == 1 or self._llm.fits(messages, _MAX_TOKENS):
+                break
+        reply = await self._llm.ask(messages, Answer, max_tokens=_MAX_TOKENS, deadline=deadline)
         if not reply.answer:
             raise Unusable(NO_ANSWER)
         text, cited = await self._workers.infer(
-            lambda: self._checked(question, reply, _lines(shown)), tenant=question.tenant
+            lambda: self._checked(question, reply, lines), tenant=question.tenant
         )
         return Draft(
             text,
@@ -84,14 +86,11 @@ class Writer:
             citations=_citations(cited),
         )
 
-    def _messages(self, question: Question, passages: Sequence[Passage]) -> list[Message]:
-        numbered = list(enumerate(_lines(passages), 1))
+    def _messages(self, question: Question, lines: list[_Line]) -> list[Message]:
         parts = []
-        for passage in passages:
-            own = (
-                f"[{number}] {line.text}" for number, line in numbered if line.passage is passage
-            )
-            parts.append(fence("source", "\n".join((topic(passage), *own))))
+        for passage, own in groupby(enumerate(lines, 1), lambda entry: entry[1].passage):
+            numbered = (f"[{number}] {line.text}" for number, line in own)
+            parts.append(fence("source", "\n".join((topic(passage), *numbered))))
         if question.transcript_tail:
             parts.append(fence("conversation", question.transcript_tail))
         parts.append(fence("question", question.text))
@@ -126,10 +125,6 @@ class Writer:
         if utf16_length(answer) > question.max_chars:
             raise Unusable("too long")
         return answer, [cited[number] for number in sorted(cited)]
-
-
-def _lines(passages: Sequence[Passage]) -> list[_Line]:
-    return [_Line(passage, text) for passage in passages for text in sentences(passage.text)]
 
 
 def _plain(text: str) -> str:
