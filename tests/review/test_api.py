@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,13 @@ MARKUP = '<img src=x onerror="alert(1)">'
 def own_endpoints():
     parts = ("approvals", "intents", "answers", "gaps", "audit", "me", "reviewers")
     return [each for each in api.endpoints() if each.path.split("/")[3] in parts]
+
+
+def test_the_manual_has_every_endpoint():
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
+    for endpoint in api.endpoints():
+        path = endpoint.path.removeprefix(PREFIX).replace(":path", "")
+        assert f"`{endpoint.method} {path}`" in manual
 
 
 def test_every_endpoint_wants_a_token_and_its_permission(desk):
