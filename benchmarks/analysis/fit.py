@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.analysis import corpora
 from benchmarks.analysis.corpora import Meeting
 from gateway.analysis import notes
-from gateway.analysis.notes.remarks import remarks
+from gateway.analysis.notes.remarks import Remark, remarks
 from gateway.analysis.notes.roster import Roster
 from gateway.analysis.speech import spoken
 from gateway.analysis.transcript import TAIL_LINES
@@ -27,7 +27,7 @@ from gateway.analysis.transcript import TAIL_LINES
 BUSINESS_WEIGHT = 4
 THRESHOLDS = np.arange(0.04, 0.5, 0.01)
 
-Example = tuple[dict[str, int], frozenset[str]]
+Example = tuple[Remark, frozenset[str]]
 
 
 def examples(meetings: Iterable[Meeting]) -> list[Example]:
@@ -37,18 +37,22 @@ def examples(meetings: Iterable[Meeting]) -> list[Example]:
         for request in meeting.requests():
             lines = spoken(request)
             for remark in remarks([*tail, *lines], roster):
-                if remark.line not in tail and "brief" not in remark.features:
+                if remark.line not in tail:
                     said = meeting.said[corpora.segment_number(remark.line.ts)]
-                    found.append((dict.fromkeys(remark.features, 1), said.kinds))
+                    found.append((remark, said.kinds))
             tail = lines[-TAIL_LINES:]
     return found
 
 
 def fit(kind: str, ami: list[Example], business: list[Example], dev: list[Example]) -> dict:
-    vectors = DictVectorizer(sparse=False).fit([features for features, _ in ami + business])
+    ami, business, dev = ([e for e in rows if e[0].may_be(kind)] for rows in (ami, business, dev))
+    vectors = DictVectorizer(sparse=False).fit(
+        [dict.fromkeys(r.features, 1) for r, _ in ami + business]
+    )
 
     def arrays(rows: list[Example]) -> tuple[np.ndarray, np.ndarray]:
-        return vectors.transform([f for f, _ in rows]), np.array([kind in k for _, k in rows])
+        features = vectors.transform([dict.fromkeys(remark.features, 1) for remark, _ in rows])
+        return features, np.array([kind in kinds for _, kinds in rows])
 
     model = LogisticRegression(C=0.5, max_iter=1000).fit(
         *arrays(ami + business), sample_weight=[1] * len(ami) + [BUSINESS_WEIGHT] * len(business)

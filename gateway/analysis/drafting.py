@@ -61,7 +61,6 @@ def draft(
     deadline: Deadline,
 ) -> Work:
     transcript = Transcript([*speech, *room.fresh(typed(request))], room.tail)
-    injected = analyst is not None and _has_injection(transcript)
     batch = examine(request, transcript, room, deadline)
     lang = request.locale
     policy = clauses(request.policy, lang)
@@ -69,7 +68,8 @@ def draft(
     sealed = set(room.sealed)
     unjudged = batch.fresh if analyst and version == room.policy else batch.lines
     work = Work(request, speech, batch, version, rule_names(policy) if unjudged else [])
-    if analyst:
+    if analyst and unjudged:
+        injected = _has_injection(transcript, deadline)
         lines = [line for line in unjudged if line.key not in sealed]
         judging = analyst.judging(policy, lines, lang, injected=injected) if policy else iter(())
         work.tasks += islice(judging, backlog.MOST_TASKS)
@@ -79,9 +79,11 @@ def draft(
     return work
 
 
-def _has_injection(transcript: Transcript) -> bool:
+def _has_injection(transcript: Transcript, deadline: Deadline) -> bool:
+    """What there was no time to read may have one."""
     names = {line.name for line in transcript.lines}  # People choose their own.
-    return any(map(injection.find, [*names, *(turn.text for turn in transcript.turns)]))
+    texts = [*names, *(turn.text for turn in transcript.turns)]
+    return any(not deadline.remaining or injection.find(text) for text in texts)
 
 
 async def consult(work: Work, analyst: Analyst, at_once: int, deadline: Deadline) -> None:

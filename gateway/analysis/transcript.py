@@ -1,6 +1,6 @@
 """A batch with its personal data located, from which text leaves only masked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gateway.analysis import personal
@@ -18,40 +18,55 @@ class Transcript:
     def __init__(self, lines: Sequence[Line], tail: Sequence[Line] = ()) -> None:
         self.keys = frozenset(line.key for line in lines)
         self.turns = turns([*(line for line in tail if line.key not in self.keys), *lines])
-        self.details = {turn: personal.find(turn.text) for turn in self.turns}
-        masked = {line.key: line for line in self._masked(doubtful=True)}
+        self.details = {turn: _by_line(turn) for turn in self.turns}
+        """For each line of a turn, the details that touch it."""
+        masked = {
+            line.key: self._masked(turn, index, self.details[turn][index])
+            for turn in self.turns
+            for index, line in enumerate(turn.lines)
+        }
         self.lines = [masked[line.key] for line in lines]
         """The batch, masked."""
 
     def tail(self) -> list[Line]:
         """What the next batch may continue. Half a number stays readable, to be completed."""
-        speech = (line for line in self._masked(doubtful=False) if not line.chat)
-        last = sorted(speech, key=lambda line: line.ts)[-TAIL_LINES:]
-        return [replace(line, text=_ending(line.text)) for line in last]
+        speech = [(t, i) for t in self.turns for i, line in enumerate(t.lines) if not line.chat]
+        last = []
+        for turn, index in sorted(speech, key=lambda at: at[0].lines[at[1]].ts)[-TAIL_LINES:]:
+            end = len(turn.flowing.rstrip(" .,…-"))
+            whole = [
+                detail for detail in self.details[turn][index] if detail.kind or detail.end < end
+            ]
+            line = self._masked(turn, index, whole)
+            last.append(replace(line, text=_ending(line.text)))
+        return last
 
     def quote(self, turn: Turn, start: int, end: int) -> str:
         """A stretch of a turn with the words around it, masked."""
-        first, last = turn.bounds(turn.index_at(start))[0], turn.bounds(turn.index_at(end))[1]
+        touched = range(turn.index_at(start), turn.index_at(end) + 1)
+        first, last = turn.bounds(touched[0])[0], turn.bounds(touched[-1])[1]
         low = max(first, start - _QUOTE_MARGIN)
         high = min(last, end + _QUOTE_MARGIN, low + _QUOTE_CHARS)
         if low > first:
             low = turn.text.find(" ", low, start) + 1 or low
         if high < last:
             high = max(turn.text.rfind(" ", end, high), min(end, high))
-        quoted = personal.cover(turn.text, self.details[turn], low, high).replace("\n", " ")
+        details = (detail for index in touched for detail in self.details[turn][index])
+        quoted = personal.cover(turn.text, details, low, high).replace("\n", " ")
         return "…" * (low > first) + quoted.strip() + "…" * (high < last)
 
-    def _masked(self, *, doubtful: bool) -> Iterator[Line]:
-        for turn, found in self.details.items():
-            # A detail goes to each line that it touches, so a long turn is not walked per line.
-            by_line: list[list[personal.Detail]] = [[] for _ in turn.lines]
-            for detail in found:
-                if doubtful or detail.kind or detail.end < len(turn.flowing.rstrip(" .,…-")):
-                    for index in range(turn.index_at(detail.start), turn.index_at(detail.end) + 1):
-                        by_line[index].append(detail)
-            for index, line in enumerate(turn.lines):
-                text = personal.cover(turn.text, by_line[index], *turn.bounds(index))
-                yield replace(line, text=text, name=masked_name(line.name))
+    @staticmethod
+    def _masked(turn: Turn, index: int, details: Sequence[personal.Detail]) -> Line:
+        line, text = turn.lines[index], personal.cover(turn.text, details, *turn.bounds(index))
+        return replace(line, text=text, name=masked_name(line.name))
+
+
+def _by_line(turn: Turn) -> list[list[personal.Detail]]:
+    by_line: list[list[personal.Detail]] = [[] for _ in turn.lines]
+    for detail in personal.find(turn.text):
+        for index in range(turn.index_at(detail.start), turn.index_at(detail.end) + 1):
+            by_line[index].append(detail)
+    return by_line
 
 
 def masked_name(name: str) -> str:

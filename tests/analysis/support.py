@@ -54,6 +54,10 @@ def rule(type_, pattern="", **fields):
 
 
 def request(*said, rules=(), chat=(), policy="", present=("ivan", "olga", "tom"), **fields):
+    segments = [segment(line) if isinstance(line, str) else line for line in said]
+    for at in reversed(range(len(said) - 1)):
+        if isinstance(said[at], str):  # It was made after the given segments that follow it.
+            segments[at]["ts"] = min(segments[at]["ts"], segments[at + 1]["ts"])
     return AnalysisRequest.model_validate(
         {
             "requestId": f"q{next(_serial)}",
@@ -61,7 +65,7 @@ def request(*said, rules=(), chat=(), policy="", present=("ivan", "olga", "tom")
             "roomId": "room",
             "locale": "en",
             "participants": [{"id": p, "name": NAMES.get(p, p), "role": "guest"} for p in present],
-            "segments": [segment(line) if isinstance(line, str) else line for line in said],
+            "segments": segments,
             "chat": list(chat),
             "policy": {"rules": list(rules), "policyText": policy},
             **fields,
@@ -72,19 +76,19 @@ def request(*said, rules=(), chat=(), policy="", present=("ivan", "olga", "tom")
 class Desk:
     """One replica."""
 
-    def __init__(self, db, clock, llm=None, **analysis):
+    def __init__(self, db, clock, llm=None, events=True, **analysis):
         hook = {"url": "http://127.0.0.1:9/events", "secrets": ["HOOK"], "events": ["meeting.*"]}
-        tenant = {"analysis": analysis, "delivery": {"webhooks": [hook]}}
+        tenant = {"analysis": analysis, "delivery": {"webhooks": [hook] * events}}
         self.settings = Settings(
             tenants={TENANT: tenant, "other": {}}, **({"llm": llm} if llm else {})
         )
         self.db, self.clock, self.workers = db, clock, Workers(2)
         self.llm = Llm(llm) if llm else None
-        events, people = Outbox(self.settings, clock), People(self.settings, db, clock)
+        box, people = Outbox(self.settings, clock), People(self.settings, db, clock)
         library = Library(self.settings, None)  # Meeting items cite no documents.
-        self.review = Review(self.settings, db, library, people, None, events, clock, random.random)
+        self.review = Review(self.settings, db, library, people, None, box, clock, random.random)
         self.analysis = Analysis(
-            self.settings, db, self.workers, self.llm, Prompts(), self.review, events, clock
+            self.settings, db, self.workers, self.llm, Prompts(), self.review, box, clock
         )
 
     async def prepare(self, batch, seconds=30):

@@ -92,7 +92,8 @@ class _Search:
             return
         phrases = _compiled(tuple(by_phrase))
         for turn in self.transcript.turns:
-            for match in phrases.find(turn.flowing):
+            found = phrases.find(turn.flowing)
+            for match in {(m.phrase, turn.index_at(m.end - 1)): m for m in found}.values():
                 for rule in by_phrase[match.phrase]:
                     plain = agil.finds_phrase(rule, turn.text[match.start : match.end])
                     self._add(rule, turn, match.start, match.end, plain)
@@ -100,12 +101,11 @@ class _Search:
     def personal_data(self, rules: Sequence[Rule]) -> None:
         asking: dict[Kind, list[Rule]] = defaultdict(list)
         for rule in rules:
-            for kind in _kinds(rule):
-                asking[kind].append(rule)
-        for turn, details in self.transcript.details.items():
-            first = {(turn.index_at(d.end - 1), d.kind): d for d in reversed(details)}
-            for detail in reversed(first.values()):
-                if kind := detail.kind:
+            for wanted in _kinds(rule):
+                asking[wanted].append(rule)
+        for turn, by_line in self.transcript.details.items():
+            for details in by_line:
+                for kind, detail in {d.kind: d for d in details if d.kind}.items():
                     matched = turn.text[detail.start : detail.end]
                     for rule in asking[kind]:
                         plain = agil.finds_detail(rule, kind, matched)

@@ -16,14 +16,15 @@ _WORK = (
     "|look into|dig into|chase|handle|take care|take (?:that|this|it|over)|put together|collect"
     "|gather|order|sign|pay|invite|remind|notify|talk to|speak (?:to|with)|estimate|calculate|pull"
     "|document|renew|cancel|migrate|merge|research|work (?:\\w+ )?on|focus on|attach|post|raise|run"
-    "|let \\w+ know|make sure|sort (?:\\w+ )?out|figure out|get \\w+ (?:done|ready|signed)"
+    "|let \\w+ know|make sure|sort (?:\\w+ )?out|figure out|get (?:\\w+ ){1,3}(?:done|ready|signed)"
     "|come up with|fill (?:in|out)|negotiate|coordinate|evaluate|specify|concentrate on|produce"
 )
 _START = r"(?:\A|[,;:] |\A(?:and|so|then|also|just|okay) )"
 
 _CUES = {
     "i_will": rf"i{_WILL}|i can (?:take|do|handle|have|get)|leave (?:it|that) (?:to|with) me|on me"
-    r"|i(?:'m| am) on it|беру|берусь|с меня|за мной|на мне|на себя|постараюсь|буду",
+    rf"|let me (?:{_WORK})|i(?:'m| am) on it|беру|берусь|с меня|за мной|на мне|на себя"
+    rf"|постараюсь|буду",
     "we_will": rf"we{_WILL}|будем",
     "you_will": rf"you(?: two| all| guys| both| each)?"
     rf"(?:{_WILL}|(?:'re| are|'ve)? (?:{_MUST}|should))"
@@ -36,9 +37,11 @@ _CUES = {
     r"|finance|department|(?:дизайнер|менеджер|разработчик|аналитик|юрист|маркетинг|отдел)\w*",
     "asks": r"(?:can|could|would|will) (?:you|someone|somebody|everyone|everybody)|please"
     rf"|don't forget|remember to|if (?:you|everyone) could|{_START}(?:{_WORK}) (?!is|was|of)\w+"
-    r"|пожалуйста|прошу|попрошу|просьба|с?можешь|с?можете|(?:не )?мог(?:ла|ли)? бы",
+    r"|пожалуйста|прошу|попрошу|просьба|с?можешь|с?можете|(?:не )?мог(?:ла|ли)? бы"
+    r"|кто(?:-\w+)? с?может",
     "everyone": r"everyone|everybody|all of you|всех|коллеги",
-    "need": rf"(?:we|i|someone|somebody) (?:\w+ )?(?:{_MUST})|надо|нужно|необходимо|должны|придется",
+    "need": rf"(?:we|i|someone|somebody) (?:\w+ )?(?:{_MUST})|надо|нужно|необходимо|должны"
+    rf"|придется",
     "lets": r"let's|let us|давай(?:те)?",
     "work": _WORK + r"|(?:пришл|присл|отправ|вышл|высл|с?кин|перешл|подготов|напи[сш]|обнов|провер"
     r"|исправ|почин|поправ|[пд]?о?сдела|додела|назнач|заброниру|организ|созда|завед|завес|заверш"
@@ -51,10 +54,13 @@ _CUES = {
     "task": r"action items?|action (?:for|on|point)|to-?do|homework|assign\w*|responsible|owner"
     r"|in charge|поруч\w+|ответственн\w+|задача (?:для|на|такая)",
     "wrapping_up": r"next (?:meeting|steps?|time|stage|phase)|meantime|(?:wrap|sum) (?:\w+ )?up"
-    r"|between now and|after (?:the|this) meeting|individual (?:work|actions?)|before we (?:finish|go)"
-    r"|meet again|after lunch|minutes|closing|to do now|подвед\w+ итог\w*|подытож\w+|следующ\w+ (?:встреч|шаг)\w+",
+    r"|between now and|after (?:the|this) meeting|individual (?:work|actions?)"
+    r"|before we (?:finish|go)"
+    r"|meet again|after lunch|the minutes|closing|to do now|подвед\w+ итог\w*|подытож\w+"
+    r"|следующ\w+ (?:встреч|шаг)\w+",
     "in_the_room": r"slides?|screen|mute|unmute|hear (?:me|you)|camera|agenda|whiteboard|draw\w*"
-    r"|(?:tell|show|walk|give) (?:you|us|me)|talk(?:ing)? about|be (?:brief|quick|honest|right back)"
+    r"|(?:tell|show|walk|give) (?:you|us|me)|talk(?:ing)? about|be (?:brief|quick|honest"
+    r"|right back)"
     r"|repeat|go (?:first|next|ahead|through|over|back)|start|begin|move on|a (?:second|moment|sec)"
     r"|present\w*|explain|say|see|speak up|right now|wait"
     r"|слайд\w*|экран\w*|микрофон\w*|камер[ау]|слышно|видно|повестк\w|секунд\w+|минутк\w|громче"
@@ -80,37 +86,52 @@ _CUES = {
     r"|should(?:n't)?(?: \w+)? (?:be|have)|no need|хотим|планируем",
     "it_will": rf"(?:it|that|this|there){_WILL}|will (?:\w+ )?be|будет|будут",
     "only": r"only|just (?:be|have|one|a|the)|instead|rather than|только|вместо",
-    "undecided": r"(?:n't|not|never|nothing|nobody)(?: \w+){0,2} (?:decided|agreed?|approved|final)"
-    r"|(?:to|should|must|let's|will|'ll) (?:decide|agree|discuss|think)|whether|if we (?:decided?|go)"
+    "undecided": r"(?:\w+n't|not|never|nothing|nobody)(?: \w+){0,2} (?:decided|agreed?|approved"
+    r"|final)"
+    r"|(?:to|should|must|let's|will|'ll) (?:decide|agree|discuss|think)|whether"
+    r"|if we (?:decided?|go)"
     r"|не (?:решили|решено|договорились|утвер\w+|согласова\w+|приня\w+|выбрали)|решить|решим"
     r"|обсудить|обсудим|подумать|подумаем|решили (?:\w+ )?(?:проблем|задач|вопрос)\w+",
     "hedges": r"maybe|perhaps|might|probably|possibly|i guess|i wonder|could(?! you)|would(?! you)"
-    r"|может(?: быть)?|возможно|наверное|вряд ли|(?<!мог )(?<!могла )(?<!могли )бы|когда-нибудь",
+    r"|может(?! \w+ть)|может быть|возможно|наверное|вряд ли|(?<!мог )(?<!могла )(?<!могли )бы"
+    r"|когда-нибудь",
     "opines": r"i (?:don't )?think|i mean|i suggest|i propose|думаю|кажется|по-моему|предлагаю",
     "if": r"if(?! (?:you|everyone) could)|unless|если",
     "refuses": r"won't|will not|can't|cannot|not (?:going to|gonna)|no need|don't (?:need|have) to"
     r"|не (?:надо|нужно|смогу|успею|буду)",
     "past": r"already|yesterday|last (?:week|month|time|year|quarter)|ago|was|were|did|had"
     r"|уже|вчера|позавчера|прошл(?:ой|ом|ый|ую)|назад",
+    "away": r"be (?:away|out|off|travel+ing|on (?:holiday|vacation|leave)|late)|to remember that"
+    r"|note|imagine|hope\w*|буд\w+ (?:в|на) (?:отпуск|командировк|больничн)\w+|надея\w+|надеюсь"
+    r"|(?:надо|нужно) (?:понимать|помнить|учитывать|сказать|признать)",
+    "others_decided": r"(?:they|he|she|clients?|customers?|competitors?) (?:\w+ )?(?:decided|opted)"
+    r"|(?:они|клиенты|конкуренты) (?:\w+ )?решили",
     "habit": r"usually|always|every|often|people|users?|обычно|всегда|кажд\w+|часто",
     "amount": r"\d+|twenty|thirty|fifty|hundred|thousand|million|euros?|dollars?|percent"
     r"|тысяч\w*|миллион\w*|рубл\w+|процент\w*",
     "risk": r"risks?|risky|blockers?|blocked|blocking|concern(?:ed|s)?|worried|worry|worries|afraid"
     r"|danger\w*|threat\w*|jeopard\w+|behind schedule|over budget|overdue|bottleneck|outage"
-    r"|vulnerab\w+|(?:may|might|could|will|'ll|going to) (?:\w+ )?(?:slip|miss|fail|lose|break|delay"
-    r"|run out|be late|not make)|won't make|(?:the|a|main|big|serious) (?:problem|issue) (?:is|with)"
+    r"|vulnerab\w+|(?:may|might|could|will|'ll|going to) (?:\w+ )?(?:slip|miss|fail|lose|break"
+    r"|delay"
+    r"|run out|be late|not make)|won't make|(?:the|a|main|big|serious) (?:problem|issue) (?:is"
+    r"|with)"
     r"|риск\w*|блокер\w*|блокиру\w+|опас\w+|боюсь|беспоко\w+|угроз\w+|не успе\w+|сорв\w+|срыв\w*"
     r"|отстаем|задерж\w+|уязвим\w+|не хват\w+|перерасход\w*|просроч\w+|потеря(?:ем|ть)"
     r"|(?:есть|главная|серьезная|большая) проблема|проблема (?:в|с|со)",
-    "no_risk": r"(?:no|not|n't|without|zero|never)(?: \w+){0,3} (?:risk|block|concern|worr|problem"
-    r"|issue|danger)\w*|(?:risk|blocker)\w* (?:\w+ ){0,2}(?:gone|resolved|removed|low)|afraid (?:so|not)"
-    r"|(?:нет|без|никаких|не вижу|не видим|сняли|не) (?:\w+ )?(?:риск|блок|проблем|опас|угроз|беспоко"
-    r"|задерж)\w*|(?:риск|блокер|проблем|задерж|угроз)\w* (?:\w+ ){0,2}(?:нет|снят\w*|не вижу)",
+    "no_risk": r"(?:no|not|\w+n't|without|zero|never)(?: \w+){0,3} (?:risk|block|concern|worr"
+    r"|problem"
+    r"|issue|danger)\w*|(?:risk|blocker)\w* (?:\w+ ){0,2}(?:gone|resolved|removed|low)"
+    r"|afraid (?:so|not)"
+    r"|(?:нет|без|никаких|не вижу|не видим|сняли|не) (?:\w+ )?(?:риск|блок|проблем|опас|угроз"
+    r"|беспоко"
+    r"|задерж)\w*|(?:риск|блокер|проблем|задерж|угроз)\w* (?:\w+ ){0,4}(?:нет|снят\w*|не вижу)",
     "pleased": r"great|excellent|perfect|awesome|fantastic|brilliant|glad|happy|love|well done"
     r"|good (?:job|news|work|idea)|nice|congrat\w+|ahead of|отличн\w+|здорово|супер|прекрасн\w+"
-    r"|замечательн\w+|рад[аы]?|молод(?:ец|цы)|довол(?:ен|ьн[аы])|нравится|класс|поздравля\w+|успешн\w+",
+    r"|замечательн\w+|рад[аы]?|молод(?:ец|цы)|довол(?:ен|ьн[аы])|нравится|класс|поздравля\w+"
+    r"|успешн\w+",
     "displeased": r"terrible|awful|horrible|unacceptable|disappoint\w+|frustrat\w+|angry|upset|bad"
-    r"|unhappy|disaster|worse|worst|failed|failure|mess|annoy\w+|(?:not|n't) (?:\w+ )?(?:happy|good"
+    r"|unhappy|disaster|worse|worst|failed|failure|mess|annoy\w+|(?:not"
+    r"|\w+n't) (?:\w+ )?(?:happy|good"
     r"|great|like)|ужасн\w+|плох\w+|недовол\w+|провал\w*|кошмар\w*|неприемлем\w+|разочаров\w+|хуже"
     r"|катастроф\w+|безобрази\w|надоело|не (?:нравится|рад[аы]?|довол\w+|устраивает)",
 }

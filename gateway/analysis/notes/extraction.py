@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from gateway.analysis.notes.note import SURE, Note
@@ -12,10 +12,12 @@ from gateway.analysis.notes.scoring import scorers
 from gateway.analysis.notes.topics import topics
 from gateway.analysis.speech import Line, fold, wrap
 from gateway.contract import ExcerptKind
+from rag_index.text import terms
 
 MOST_CHARS = 40_000
 """Over half an hour of speech. Of a longer batch, the most promising passages are read."""
 _KEY_POINTS = 4
+_FAINTEST_HINT = 0.05
 
 _PROMISING = re.compile(
     r"'ll|will|please|can you|decid|agreed|risk|tomorrow|by \w+day"
@@ -43,9 +45,16 @@ def extract(lines: Sequence[Line], tail: Sequence[Line], roster: Roster) -> Extr
         if remark.line.key in earlier:
             continue
         kind, score = _kind(remark)
+        if kind == "action_item" and _accepts(remark, found[max(0, at - 1)], result):
+            # «Хорошо, сделаю до пятницы» is no new task, but it may date the one just set.
+            task = result.notes[-1]
+            result.notes[-1] = result.sentences[-1] = replace(task, due=remark.due or task.due)
+            kind, score = None, 0
         sentence = _note(remark, kind or "key_point", score, _owner(found, at))
+        if not kind and (hint := _hint(remark)):
+            sentence = replace(sentence, hint=hint)
         result.sentences.append(sentence)
-        if kind:
+        if kind or sentence.hint:
             result.notes.append(sentence)
         elif score:
             key_points.append(sentence)
@@ -57,6 +66,13 @@ def extract(lines: Sequence[Line], tail: Sequence[Line], roster: Roster) -> Extr
     result.notes.extend(key_points[:1])
     result.notes.extend(note for note in key_points[1:_KEY_POINTS] if note.score >= threshold)
     return result
+
+
+def _accepts(remark: Remark, before: Remark, so_far: Extract) -> bool:
+    just_set = so_far.sentences[-1:] == so_far.notes[-1:] != []
+    if not just_set or so_far.notes[-1].kind != "action_item" or not remark.assents_to(before):
+        return False
+    return len(remark.terms) - len(terms(remark.due or "")) <= 2
 
 
 def _affordable(lines: Sequence[Line]) -> Sequence[Line]:
@@ -83,7 +99,9 @@ def _kind(remark: Remark) -> tuple[ExcerptKind | None, float]:
         return None, 0
     kinds: tuple[ExcerptKind, ...] = ("action_item", "decision")
     scores = {kind: models[kind](features) for kind in kinds}
-    likely = [kind for kind in kinds if scores[kind] >= models[kind].threshold]
+    likely = [
+        kind for kind in kinds if remark.may_be(kind) and scores[kind] >= models[kind].threshold
+    ]
     best = max(likely, key=scores.__getitem__, default=None)
     weight = models["key_point"](features)
     risky = "risk" in features and not features & {"no_risk", "question"}
@@ -94,6 +112,11 @@ def _kind(remark: Remark) -> tuple[ExcerptKind | None, float]:
     if {"question", "full"} <= features and "in_the_room" not in features:
         return "question", weight
     return None, weight
+
+
+def _hint(remark: Remark) -> float:
+    score = scorers()["decision"](remark.features) if remark.may_be("decision") else 0
+    return round(score, 3) if score >= _FAINTEST_HINT else 0
 
 
 def _note(remark: Remark, kind: ExcerptKind, score: float, owner: str | None) -> Note:
@@ -134,9 +157,11 @@ def _owner(found: Sequence[Remark], at: int) -> str | None:
     return next((r.line.name or None for r in found[at + 1 : at + 3] if r.assents_to(remark)), None)
 
 
-def _mood(remark: Remark, kind: ExcerptKind | None) -> Iterator[str]:
-    if "displeased" in remark.features or kind == "risk":
-        yield "negative"
-    elif "pleased" in remark.features:
-        yield "positive"
-    yield "sentences"
+def _mood(remark: Remark, kind: ExcerptKind | None) -> dict[str, int]:
+    """Naming a risk is half as bad as a complaint."""
+    displeased = "displeased" in remark.features
+    return {
+        "sentences": 1,
+        "positive": 2 * ("pleased" in remark.features and not displeased),
+        "negative": 2 if displeased else int(kind == "risk"),
+    }

@@ -3,24 +3,28 @@
 import re
 from functools import lru_cache
 
-from rag_index.text.forms import morphology
+from rag_index.text.forms import morphology, words
 
-_VERB_LIKE = re.compile(
-    r"\b(не\s+)?([а-я]{2,20}(?:[уюйиь]|те|[еи][мт]|[уюая]т|л[аио]?|[ст]я|сь))\b"
-)
+_VERB_LIKE = re.compile(r"\b(не\s+)?([а-я]{2,20}(?:[уюйиь]|те|[еи][мт]|[уюая]т|[ст]я|сь))\b")
 # Verbs that manage the conversation, and so are nobody's task.
 _TALK = frozenset(
-    "сказать рассказать подсказать говорить смотреть слушать послушать подождать погодить извинить "
-    "простить понять повторить продолжить продолжать начать начинать давать дать представить "
-    "поверить признаться заметить перейти спросить увидеть мочь смочь стать здравствовать "
-    "перебить объяснить согласиться знать получиться оказаться понравиться".split()
+    words(
+        """
+        сказать рассказать подсказать говорить смотреть слушать послушать подождать погодить
+        извинить простить понять повторить продолжить продолжать начать начинать давать дать
+        представить поверить признаться заметить перейти спросить увидеть мочь смочь стать обратить
+        здравствовать перебить объяснить согласиться знать получиться оказаться понравиться
+        """
+    )
 )
+# «Пришли» is both "send" and "came". It is "came" after a subject, and before «к».
+_CAME = re.compile(r"\b(?:\w{2,}[ыие]|мы|вы|нам|вам|вчера) пришли\b|\bпришли к\b")
 
 
 def verb_forms(folded: str) -> set[str]:
-    """Such as `imperative`, `future_1_sing` and `past`; `refusal` for a negated future."""
+    """Such as `imperative` and `future_1_sing`; `refusal` for a negated future."""
     found: set[str] = set()
-    for negated, word in _VERB_LIKE.findall(folded):
+    for negated, word in _VERB_LIKE.findall(_CAME.sub("", folded)):
         if (form := _form(word)) and not negated:
             found.add(form)
         elif word in ("забудь", "забудьте"):
@@ -34,18 +38,15 @@ def verb_forms(folded: str) -> set[str]:
 def _form(word: str) -> str | None:
     readings = [reading for reading in morphology().parse(word) if reading.is_known]
     likely = [reading for reading in readings if reading.score >= readings[0].score / 3]
-    if not likely or likely[0].tag.POS not in ("VERB", "INFN") or likely[0].normal_form in _TALK:
+    if not likely or likely[0].tag.POS != "VERB" or likely[0].normal_form in _TALK:
         return None
     tags = [reading.tag for reading in likely]
-    # «Пришли» is more often "came" in print, and "send" in a meeting.
     if word == "пришли" or any({"impr", "excl"} in tag for tag in tags):
         return "imperative"
     for tag in tags:
         if tag.tense == "futr" and tag.person and word not in ("будет", "будут"):
             return f"future_{tag.person[0]}_{tag.number}"
-    if tags[0].POS == "INFN":
-        return "infinitive"
-    return "past" if tags[0].tense == "past" else None
+    return None
 
 
 @lru_cache(maxsize=10_000)

@@ -36,6 +36,8 @@ class Note:
     owner: str | None = None
     due: str | None = None
     span: Span = UNPLACED
+    hint: float = 0
+    """Of a key point: its score as a decision, if that is low but not negligible."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,20 +32,24 @@ class Named:
     """«Отчёт подготовит Оля», "Let's ask Tom to check it"."""
 
 
-def named(text: str, folded: str, roster: Roster) -> Named:
-    addressee = doer = None
+def named(text: str, folded: str, roster: Roster, *, guess: bool) -> Named:
+    """With `guess`, an unknown word with a capital may be the doer: "Legal will review it"."""
+    addressee = stranger = doer = None
     for mention in roster.mentions(text):
         before = folded[max(0, mention.start - 40) : mention.start]
         if _THANKS.search(before):
             continue
         opens = _BEFORE_ADDRESS.search(before) is not None
-        if opens and _AFTER_ADDRESS.match(folded, mention.end):
-            addressee = addressee or mention.name
+        if opens and (after := _AFTER_ADDRESS.match(folded, mention.end)):
+            if mention.certain:
+                addressee = addressee or mention.name
+            elif not after[0].startswith(" "):
+                stranger = stranger or mention.name
         elif mention.certain and _BEFORE_DOER.search(before):
             doer = doer or mention.name
         elif _AFTER_DOER.match(folded, mention.end) and not _RECIPIENT.search(before):
-            if mention.certain or opens:
+            if mention.certain or (opens and guess):
                 doer = doer or mention.name
         elif mention.certain and mention.start == 0:  # A recogniser left the comma out.
             addressee = mention.name
-    return Named(addressee, doer)
+    return Named(addressee or stranger, doer)

@@ -15,19 +15,20 @@ from rag_index.text import sentences, terms
 FEWEST_WORDS = 2
 
 _INNER_STOP = re.compile(r"[.!?…]\s|\n")
-_FILLERS = re.compile(r"\b(?:u+[hm]+|m+(?:-hmm)?|you know|э+м?|как бы)\b,? ?")
+_FILLERS = re.compile(r"(?<![\w'])(?:u+[hm]+|m+(?:-hmm)?|you know|э+м?|как бы)\b,? ?")
 
 _ASSENT = re.compile(
-    r"(?:yes|yeah|yep|ok|okay|sure|right|agreed|will do|да|ок|окей|хорошо|ладно|конечно|договорились"
-    r"|соглас(?:ен|на)|принято|сделаю|понял|поняла)\b",
+    r"(?:(?:yes|yeah|yep|ok|okay|sure|right|will do|of course|no problem|да|ок|окей|хорошо|ладно"
+    r"|конечно|соглас(?:ен|на)|принято|понял|поняла|без проблем)\b\W*)+",
     re.IGNORECASE,
 )
 
-_UNDERTAKES = frozenset({"i_will", "we_will", "you_will", "they_will", "asks", "need", "lets"})
+_UNDERTAKES = frozenset({"i_will", "we_will", "you_will", "asks", "need", "lets"})
+_SETS_A_TASK = frozenset({"undertakes", "names_doer", "task", "working", "you_can"})
 _ASSIGNS = frozenset({"you_will", "they_will", "working", "task", "role"})
 _SETTLES = frozenset({"decided", "chooses"})
 _PLANS = frozenset({"we_will", "it_will", "wants", "chooses", "lets_change"})
-_DOUBTS = frozenset({"undecided", "hedges", "if", "question"})
+_DOUBTS = frozenset({"undecided", "hedges", "if", "question", "habit"})
 
 
 @dataclass(slots=True)
@@ -40,6 +41,18 @@ class Remark:
     features: set[str]
     named: Named
     due: str | None
+
+    def may_be(self, kind: str) -> bool:
+        """What no weight should overrule: a question decides nothing, and a task needs a doer."""
+        features = self.features
+        if "brief" in features:
+            return False
+        if kind == "decision":
+            return not features & {"question", "undecided", "others_decided"}
+        if kind == "action_item":
+            listed = {"closing", "among_tasks"} <= features
+            return (listed or bool(features & _SETS_A_TASK)) and not features & {"away", "refuses"}
+        return True
 
     def assents_to(self, other: "Remark") -> bool:
         return self.line.speaker != other.line.speaker and _ASSENT.match(self.text) is not None
@@ -69,10 +82,18 @@ def _pieces(text: str) -> Iterator[str]:
 def _remark(line: Line, number: int, text: str, roster: Roster) -> Remark:
     folded = fold(text)
     plain = _FILLERS.sub("", folded)
-    content = terms(plain)
-    people, deadline, found = named(text, folded, roster), due(text), cues(plain)
-    undertakes = bool(found & _UNDERTAKES) and "refuses" not in found
-    firm = undertakes and not found & {"in_the_room", "if", "hedges"}
+    assent = _ASSENT.match(plain)
+    content = terms(plain[assent.end() :] if assent else plain)
+    deadline, found = due(text), cues(plain)
+    people = named(text, folded, roster, guess="work" in found)
+    # "Tom will" and "the designer will" set a task; "the market will" does not.
+    delegates = {"they_will", "role"} <= found or (
+        people.doer is not None
+        and bool(found & {"they_will", "task", "work"})
+        and "past" not in found
+    )
+    undertakes = (delegates or bool(found & _UNDERTAKES)) and "refuses" not in found
+    firm = undertakes and not found & {"in_the_room", "if", "hedges", "away"}
     settles = bool(found & _SETTLES)
     derived = {
         "brief": len(content) < 2,
@@ -86,7 +107,7 @@ def _remark(line: Line, number: int, text: str, roster: Roster) -> Remark:
         "undertakes_by": firm and deadline is not None,
         "volunteers": firm and "i_will" in found,
         "asks_someone": firm and people.addressee is not None,
-        "names_doer": people.doer is not None and "past" not in found,
+        "names_doer": people.doer is not None and not found & {"past", "away"},
         "settles": settles and not found & _DOUBTS,
         "settles_vaguely": settles and bool(found & _DOUBTS),
         "lets_change": {"lets", "changes"} <= found,

@@ -29,14 +29,15 @@ def shared_summary(running: RunningNotes) -> str:
 
 def notes(running: RunningNotes, summary: str, lang: Lang) -> Notes:
     """Every key is set: for one left out, AGIL would show its own text, which is not masked."""
-    quoted = {note.id for note in _in_turns(running.notes)[:_MOST_EXCERPTS]}
-    tasks = _of_kind(running.notes, "action_item")
+    shown = running.shown()
+    quoted = {note.id for note in _in_turns(shown)[:_MOST_EXCERPTS]}
+    tasks = _of_kind(shown, "action_item")
     return Notes(
         summary=summary,
-        excerpts=[_excerpt(note) for note in running.notes if note.id in quoted],
+        excerpts=[_excerpt(note) for note in shown if note.id in quoted],
         action_items=[_action_item(note, quoted=note.id in quoted) for note in tasks],
-        decisions=[note.text for note in _of_kind(running.notes, "decision")],
-        risks=[note.text for note in _of_kind(running.notes, "risk")],
+        decisions=[note.text for note in _of_kind(shown, "decision")],
+        risks=[note.text for note in _of_kind(shown, "risk")],
         topics=leading(running.topics),
         sentiment=_sentiment(running.mood),
         language=lang,
@@ -108,7 +109,7 @@ def _action_item(note: Note, *, quoted: bool) -> ActionItem:
 def _sentiment(mood: Mapping[str, int]) -> Sentiment:
     """One side must be twice the other, and more than a stray word in a long meeting."""
     positive, negative = mood.get("positive", 0), mood.get("negative", 0)
-    if abs(positive - negative) < mood.get("sentences", 0) / 20:
+    if abs(positive - negative) < max(2, mood.get("sentences", 0) / 10):
         return "neutral"
     if positive > 2 * negative:
         return "positive"

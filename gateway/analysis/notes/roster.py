@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from gateway.analysis.notes.grammar import first_name
 from gateway.analysis.speech import fold
+from rag_index.text import words
+from rag_index.text.terms import STOP_WORDS
 
 _SHORT_NAMES = (
     "александр саша шура саня, александра саша шура, алексей леша, анастасия настя, анна аня, "
@@ -19,21 +21,14 @@ _SHORT_NAMES = (
     "надежда надя, наталья наталия наташа, николай коля, ольга оля, павел паша, петр петя, "
     "роман рома, светлана света, сергей сережа, софья софия соня, станислав стас, татьяна таня, "
     "федор федя, юлия юля, юрий юра, "
-    "alexander alex, alexandra alex, andrew andy, anthony tony, benjamin ben, catherine kate cathy, "
-    "christopher chris, daniel dan, david dave, edward ed, elizabeth liz beth, james jim, "
+    "alexander alex, alexandra alex, andrew andy, anthony tony, benjamin ben, catherine kate, "
+    "daniel dan, david dave, edward ed, elizabeth liz beth, james jim, christopher chris, "
     "jennifer jen, jonathan jon, joseph joe, katherine kate katie, matthew matt, michael mike, "
     "nicholas nick, olga olya, peter pete, rebecca becky, richard rick, robert bob rob, "
     "samuel sam, samantha sam, stephen steve, steven steve, susan sue, thomas tom, william bill"
 )
-_LATIN = str.maketrans(
-    dict(
-        zip(
-            "абвгдежзийклмнопрстуфхцчшщъыьэюя",
-            "a,b,v,g,d,e,zh,z,i,y,k,l,m,n,o,p,r,s,t,u,f,kh,ts,ch,sh,shch,,y,,e,yu,ya".split(","),
-            strict=True,
-        )
-    )
-)
+_SPELLINGS = "a,b,v,g,d,e,zh,z,i,y,k,l,m,n,o,p,r,s,t,u,f,kh,ts,ch,sh,shch,,y,,e,yu,ya"
+_LATIN = dict(enumerate(_SPELLINGS.split(","), ord("а")))
 
 
 @lru_cache(maxsize=50_000)
@@ -48,12 +43,16 @@ _CALLED = {
 }
 
 _WORD = re.compile(r"[^\W\d_]{2,30}")
-_COMMON = frozenset(
-    "okay ok so well right yes yeah no now then and but also great good sure fine thanks sorry "
-    "please guys team folks everyone everybody all first second next finally actually anyway "
-    "alright hey hi hello um uh oh look listen i we you he she it they that this there who what "
-    "someone somebody nobody monday tuesday wednesday thursday friday today tomorrow otherwise "
-    "meanwhile basically however perfect cool agreed understood again plus yep mm lastly".split()
+_COMMON = STOP_WORDS | frozenset(
+    words(
+        """
+        okay ok well right yes yeah no now also great good sure fine thanks sorry please guys team
+        folks everyone everybody all first second next finally actually anyway alright hey hi hello
+        um uh oh look listen someone somebody nobody monday tuesday wednesday thursday friday today
+        tomorrow otherwise meanwhile basically however perfect cool agreed understood again plus yep
+        mm hmm lastly exactly true maybe obviously meantime done excellent nice wait
+        """
+    )
 )
 
 
@@ -88,7 +87,7 @@ class Roster:
             russian = None if word.isascii() or not (capital or word in self) else first_name(word)
             people = self._by_sound.get(_sound(russian or word), set())
             if len(people) == 1:
-                yield Mention(*match.span(), *people, certain=True)
+                yield Mention(*match.span(), next(iter(people)), certain=True)
             elif people or russian:
                 spoken = match[0] if russian in (None, word) else russian
                 yield Mention(*match.span(), str(spoken).title(), certain=True)

@@ -22,6 +22,8 @@ MOST: dict[ExcerptKind, int] = {
 MOST_PARAGRAPHS = 24
 _MOST_TOPICS = 200
 _NEWEST_KEPT = 8
+_MOST_HINTS = 20
+_SENTENCES_PER_DECISION = 50
 
 
 class RunningNotes(BaseModel):
@@ -46,11 +48,11 @@ class RunningNotes(BaseModel):
         Our doubtful tasks and decisions that it passed over become key points. Our sure ones
         keep their kind, whatever it says.
         """
-        ours = [note for note in read if note.kind in ("action_item", "decision")]
-        sure = {note.id: note.kind for note in ours if note.score >= SURE}
-        revised = [replace(note, kind="key_point") for note in ours if note.id not in sure]
+        ours = [note for note in read if note.hint or note.kind in ("action_item", "decision")]
+        sure = {note.id: note.kind for note in ours if note.score >= SURE and not note.hint}
+        revised = [replace(note, kind="key_point", hint=0) for note in ours if note.id not in sure]
         revised += [
-            replace(pick, score=max(pick.score, SURE))
+            replace(pick, score=max(pick.score, SURE), hint=0)
             for pick in picks
             # A bare "yes" scores 0, and is no note whoever picks it.
             if pick.score and sure.get(pick.id, pick.kind) == pick.kind
@@ -68,7 +70,18 @@ class RunningNotes(BaseModel):
         kept = {note.id for note in newest[:_NEWEST_KEPT]}
         for kind, most in MOST.items():
             kept.update([note.id for note in ranked if note.kind == kind][:most])
+        kept.update(_hinted(distinct, _MOST_HINTS))
         self.notes = [note for note in spoken if note.id in kept]
+
+    def shown(self) -> list[Note]:
+        """A long meeting that seldom says "we decided" is topped up with its likeliest decisions."""
+        stated = sum(note.kind == "decision" for note in self.notes)
+        wanted = self.mood.get("sentences", 0) // _SENTENCES_PER_DECISION
+        likeliest = _hinted(self.notes, min(_MOST_HINTS, max(0, wanted - stated)))
+        return [
+            replace(note, kind="decision", score=note.hint) if note.id in likeliest else note
+            for note in self.notes
+        ]
 
     def write(self, paragraph: Paragraph) -> None:
         replaced = {paragraph.id, *paragraph.condenses}
@@ -80,3 +93,8 @@ class RunningNotes(BaseModel):
         """Prose and topics mix everyone's words, so they go too."""
         self.notes = [note for note in self.notes if note.speaker != speaker]
         self.paragraphs, self.held, self.topics = [], [], {}
+
+
+def _hinted(notes: Iterable[Note], most: int) -> set[str]:
+    hinted = sorted((note for note in notes if note.hint), key=lambda note: -note.hint)
+    return {note.id for note in hinted[:most]}

@@ -28,11 +28,11 @@ _EMPTY = STOP_WORDS | frozenset(
         before after until because yesterday something anything sure please looks needs goes gets
         stays works seems says said get got make take look need think know want see come came went
         sent ready anyway already only even yet down over around while course bad big best screen
-        slide side case part stuff couple half own both each every mean don didn doesn isn
+        risk slide side case part stuff couple half own both each every mean don didn doesn isn
         время раз день неделя месяц год час минута секунда утро вечер обед понедельник вторник
         среда четверг пятница встреча созвон коллега человек вопрос дело вещь момент случай конец
         начало пара слово спасибо привет принцип общее итог сторона образ часть тысяча экран слайд
-        вид ребята том правда пример смысл сегодня завтра
+        риск минутка повестка вид ребята том правда пример смысл сегодня завтра
         """
     )
 )

@@ -29,7 +29,7 @@ _DOMAIN = re.compile(
     rf"|(?:{_PROVIDERS})(?:\s(?:ру|ком|ru|com))\b)"
 )
 _TYPED_NAME = regex.compile(r"(?r)\w[\w.%+'-]{0,63}")
-_SPELLED = r"(?:[^\W_][\s-]){0,20}"
+_SPELLED = r"(?:(?:[^\W_][\s-]){2,20})?"
 _SAID_NAME = regex.compile(
     rf"(?r)\b(?P<name>{_SPELLED}(?:[^\W_]{{1,40}}{_JOINT}){{0,4}}[^\W_]{{1,40}}(?:\s\d{{1,4}})?)"
     r",?\s{0,3}"

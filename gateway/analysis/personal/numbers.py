@@ -71,19 +71,22 @@ def _in_run(text: str, start: int, end: int) -> Iterator[Detail]:
     if len(digits) < dictation.SHORTEST or _UNIT.match(text, end):
         return
     cue = _cue(text, start, end)
-    labelled = _LABEL.search(text, max(0, start - _CUE_REACH), start) is not None
     if found := list(_readings(text, pieces, cue)) or list(_well_formed(text, start, end)):
-        for detail in found:
-            # An order number can pass any checksum by chance, so it is hidden but not reported.
-            yield Detail(detail.start, detail.end, None) if labelled else detail
-    elif not labelled and not _NOT_PERSONAL.fullmatch(text, start, end):
-        written = text[start:end]
+        # An order number can pass any checksum by chance, so it is hidden but not reported.
+        labelled = _is_labelled(text, start)
+        yield from (Detail(d.start, d.end, None) if labelled else d for d in found)
+    elif not _NOT_PERSONAL.fullmatch(written := text[start:end]):
         if _AMOUNT.search(written) and len(digits) < 13:
             return
         long = len(digits) >= 10 and not _LIST.fullmatch(written)
         one_by_one = len(written.split()) == len(digits)
-        if cue or long or one_by_one or _HALF_A_CARD.match(text, start):
+        doubtful = cue or long or one_by_one or _HALF_A_CARD.match(text, start)
+        if doubtful and not _is_labelled(text, start):
             yield Detail(start, end, None)
+
+
+def _is_labelled(text: str, start: int) -> bool:
+    return _LABEL.search(text, max(0, start - _CUE_REACH), start) is not None
 
 
 def _cue(text: str, start: int, end: int) -> str | None:
@@ -101,7 +104,8 @@ def _readings(text: str, pieces: Sequence[Piece], cue: str | None) -> Iterator[D
         for last in range(first, len(pieces)):
             if len(digits := digits + pieces[last].digits) > 19:
                 break
-            candidates.append((last, digits))
+            if len(digits) >= dictation.SHORTEST:
+                candidates.append((last, digits))
         for last, digits in reversed(candidates):
             start, end = pieces[first].start, pieces[last].end
             whole = first == 0 and last == len(pieces) - 1
@@ -135,8 +139,6 @@ def _well_formed(text: str, start: int, end: int) -> Iterator[Detail]:
 
 
 def _kind(digits: str, written: str, cue: str | None, plus: bool) -> Kind | None:
-    if len(digits) < dictation.SHORTEST:
-        return None
     if plus and 10 <= len(digits) <= 15:
         return "phone"
     if cue == "inn" and is_inn(digits):

@@ -1,0 +1,96 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gateway.analysis.personal import MASK, find, mask
+from gateway.analysis.personal.checksums import is_card, is_inn, is_snils
+
+RU = ["ноль", "один", "два", "три", "четыре", "пять", "шесть", "семь", "восемь", "девять"]
+EN = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+
+
+def kinds(text):
+    return [detail.kind for detail in find(text) if detail.kind]
+
+
+@pytest.mark.parametrize(
+    ("check", "number"),
+    [(is_card, "4111111111111111"), (is_inn, "500100732259"), (is_snils, "11223344595")],
+)
+def test_one_wrong_digit_fails_the_check(check, number):
+    assert check(number)
+    for at in range(len(number)):
+        wrong = number[:at] + str((int(number[at]) + 1) % 10) + number[at + 1 :]
+        assert not check(wrong)
+
+
+@pytest.mark.parametrize(
+    ("kind", "before", "secret", "after"),
+    [
+        ("email", "пишите на ", "ivan.petrov@example.ru", ", спасибо"),
+        ("email", "почта ", "иван точка петров собака мейл точка ру", " вот"),
+        ("email", "it's ", "john dot smith at example dot com", "."),
+        ("phone", "звоните ", "+7 (916) 123-45-67", " утром"),
+        ("phone", "это ", "восемь девятьсот шестнадцать сто пять сорок пять ноль семь", ""),
+        ("phone", "вот ", "плюс семь девятьсот три три семёрки два ноля сорок пять", ""),
+        ("phone", "on ", "two one two double five five oh one nine eight", " please"),
+        ("phone", "тел. ", "８\u00a0916\u2011123\u201145\u201167", ""),
+        ("card", "", "4111 1111 1111 1111", " 12 27"),
+        ("card", "карта ", "четыре тысячи сто одиннадцать" + " тысяча сто одиннадцать" * 3, ""),
+        ("inn", "ИНН ", "7707083893", "."),
+        ("snils", "", "112-233-445 95", " это мой"),
+    ],
+)
+def test_personal_data_is_named_and_masked_exactly(kind, before, secret, after):
+    assert kinds(before + secret + after) == [kind]
+    assert mask(before + secret + after) == before + MASK + after
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "бюджет 89 161 234 567 рублей",
+        "встреча 12.03.2025 14:30",
+        "the server is 192.168.100.200",
+        "в 2021, 2022, 2023, 2024 годах",
+        "the scores were 10, 20, 30, 40, 50",
+        "телефон стоит сто двадцать три тысячи четыреста",
+        "моя собака съела тапок, и точка",
+        "have a look at example dot com",
+    ],
+)
+def test_amounts_dates_and_sites_are_left_alone(text):
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    ("before", "doubtful"),
+    [
+        ("карта ", "4111 1111 1111 1112"),
+        ("ИНН ", "7707083894"),
+        ("паспорт ", "4510 123456"),
+        ("заказ номер ", "89161234567"),
+        ("so it is ", "4111 1111"),
+        ("живу на ", "улице Ленина, дом 5, кв. 12"),
+    ],
+)
+def test_what_only_may_be_personal_is_masked_but_not_reported(before, doubtful):
+    assert kinds(before + doubtful) == []
+    assert mask(before + doubtful) == before + MASK
+
+
+@given(st.text("0123456789", min_size=14, max_size=14), st.sampled_from([RU, EN]), st.randoms())
+def test_a_card_is_heard_however_figures_words_and_pauses_are_mixed(middle, names, random):
+    number = next(n for last in range(10) if is_card(n := f"4{middle}{last}"))
+    said = [random.choice([digit, names[int(digit)]]) for digit in number]
+    text = "".join(word + random.choice([" ", " ", ", ", "\n"]) for word in said)
+    assert kinds(f"card {text}") == ["card"]
+    assert mask(f"card {text}").rstrip(", \n") == f"card {MASK}"
+
+
+@given(
+    st.lists(st.sampled_from([*RU, *"тысяча hundred double нуля 12 , . @ at İ ( + \n".split(" ")]))
+)
+def test_details_always_lie_inside_the_text(words):
+    text = " ".join(words)
+    assert all(0 <= detail.start < detail.end <= len(text) for detail in find(text))

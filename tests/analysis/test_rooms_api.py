@@ -1,0 +1,33 @@
+import pytest
+
+from gateway.contract import Route
+from gateway.review import Reviewer, Role
+from tests.analysis.support import CARD, request, rule
+from tests.support.gateway import TENANT, indexed_company, northlight, start  # noqa: F401
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_only_those_who_review_meetings_read_a_room(start):  # noqa: F811
+    said = "Оля, пришли отчёт завтра.", "Карта 4111 1111", "1111 1111."
+    batch = request(*said, rules=[rule("pii")], tenantId=TENANT, roomId="sales/итоги")
+    async with start() as site:
+        await site.send(Route.ANALYSIS, batch.model_dump(exclude_none=True))
+
+        async def get(path, role, **rights):
+            name, review = f"{role}{len(rights)}", site.gateway.review
+            if not review.accounts.active(name):
+                review.accounts.add(None, Reviewer(name, TENANT, role, **rights))
+            token = review.proofs.issue_token(None, name)
+            return await site.http.get(
+                f"/api/v1{path}", headers={"authorization": f"Bearer {token}"}
+            )
+
+        room = await get("/rooms/sales%2Fитоги", Role.APPROVER, reviews_meetings=True)
+        assert room.json()["notes"]["actionItems"][0]["owner"] == "Ольга Смирнова"
+        assert [finding["excerpt"] for finding in room.json()["findings"]] == ["Карта [***]."]
+        assert CARD[:9] not in room.text
+        [listed] = (await get("/rooms", Role.ADMIN)).json()["items"]
+        assert (listed["roomId"], listed["findingCount"]) == ("sales/итоги", 1)
+        assert (await get("/rooms/sales%2Fитоги", Role.DEPT_HEAD)).status_code == 403
+        assert (await get("/rooms/unknown", Role.ADMIN)).status_code == 404
