@@ -13,6 +13,8 @@ from rag_index.text import lemmas, words
 SECRET_FILE = Path("secrets/agil-hmac")
 DIRECTORY_FILE = Path("people.csv")
 
+SUGGESTED_RULES: dict[str, str | int] = {"first_interaction": "off", "threshold": 3}
+
 _SENSITIVE = (
     "hr people payroll salary legal law compliance кадры персонал зарплата юрист юридический право"
 )
@@ -47,6 +49,11 @@ def write(
         *(f"{key} = {_toml(value)}" for key, value in llm.items()),
         *([] if llm else ['# model = "NAME"  # With no model, answers are verbatim quotes.']),
         "",
+        "[review]",
+        '# Lighter than the defaults ("intent" and 5), under which a person checks most answers',
+        "# from `full` sources for months. docs/benchmarks/review.md compares them.",
+        *(f"{key} = {_toml(value)}" for key, value in SUGGESTED_RULES.items()),
+        "",
         f"[{table}]",
         "# Until this is true, every asker reads only the documents for `everyone`. First make",
         "# AGIL verify who joins a call: docs/connect.md says how.",
@@ -76,7 +83,7 @@ def _name(folder: Path) -> str:
     return folder.resolve().name.casefold()
 
 
-def _toml(value: str | Sequence[str]) -> str:
+def _toml(value: str | int | Sequence[str]) -> str:
     return json.dumps(value, ensure_ascii=False)  # JSON's strings and arrays are TOML's too.
 
 

@@ -11,7 +11,7 @@ from gateway.storage import Database
 from gateway.storage.migrations import migrate
 from tests.support.clock import FakeClock
 
-pytest_plugins = ["tests.support.ollama"]
+pytest_plugins = ["tests.support.gateway", "tests.support.ollama"]
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

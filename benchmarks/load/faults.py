@@ -129,7 +129,7 @@ def stored(db: Database) -> tuple[dict[str, str], Counter[str]]:
     """Each item's status, and how many times the audit log says that it was approved."""
     approved = sa.select(approvals.c.id).join(audit).where(audit.c.action == "approved")
     with db.read() as conn:
-        statuses = conn.execute(sa.select(approvals.c.id, approvals.c.status)).tuples().all()
+        statuses = conn.execute(sa.select(approvals.c.id, approvals.c.status)).all()
         return dict(statuses), Counter(conn.scalars(approved))
 
 

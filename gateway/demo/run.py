@@ -20,6 +20,7 @@ from gateway.indexing import summary, sync_all
 from gateway.llm import catalog
 from gateway.review import Reviewer, Role
 from gateway.web.app import create_app
+from gateway.web.console import Demo
 from gateway.web.server import Listener
 
 HOST = "127.0.0.1"
@@ -50,6 +51,7 @@ async def run(settings: Settings, listening: socket.socket, console: Console, on
     await _load_model(gateway, console)
 
     app = create_app(gateway)
+    app.state.demo = Demo()
     server = uvicorn.Server(Listener(*listening.getsockname()).config(lambda: app))
     serving = asyncio.create_task(server.serve([listening]))
     while not server.started:

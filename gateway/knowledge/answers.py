@@ -1,6 +1,8 @@
 """From a question to a verdict: search, quote or write, and ask review."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -34,6 +36,9 @@ _SCORE_GAP = 2.0
 _SHED_MODEL = 0.5
 _SHED_DEPTH = 1.0
 
+Drafted = tuple[Question, Found, Draft | None]
+_watcher: ContextVar[list[Drafted] | None] = ContextVar("watcher", default=None)
+
 
 class Knowledge:
     def __init__(
@@ -56,14 +61,25 @@ class Knowledge:
         self, question: Question, deadline: Deadline
     ) -> Callable[[Connection], Verdict]:
         """Do the slow work, and return the step that judges and stores it."""
-        found, draft = await self.draft(question, deadline)
+        found, draft = await self._draft(question, deadline)
+        if (watcher := _watcher.get()) is not None:
+            watcher.append((question, found, draft))
         return lambda conn: (
             self._review.recall(conn, question, found)
             or self._review.submit(conn, question, draft, found)
         )
 
-    async def draft(self, question: Question, deadline: Deadline) -> tuple[Found, Draft | None]:
-        """What search found and the best draft from it. Nothing is stored."""
+    @contextmanager
+    def watching(self) -> Iterator[list[Drafted]]:
+        """Collect what this task drafts, through whichever route, so that it can be shown."""
+        drafted: list[Drafted] = []
+        token = _watcher.set(drafted)
+        try:
+            yield drafted
+        finally:
+            _watcher.reset(token)
+
+    async def _draft(self, question: Question, deadline: Deadline) -> tuple[Found, Draft | None]:
         queue = self._workers.wait(question.tenant)
         found, quote = await self._workers.infer(
             lambda: self._quote(question, depth=2 if queue > _SHED_DEPTH else None),

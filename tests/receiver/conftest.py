@@ -1,1 +1,0 @@
-from tests.support.gateway import indexed_company, northlight, start  # noqa: F401 (fixtures)
