@@ -1,9 +1,5 @@
-import json
 import os
 import shutil
-import socket
-import subprocess
-import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +12,7 @@ from gateway.checker import samples
 from gateway.cli import main
 from gateway.contract import sign
 from tests.support.fake_llm import FakeLlm
-from tests.support.gateway import indexed_company, northlight, start  # noqa: F401 (fixtures)
+from tests.support.processes import Served, free_port, serve
 
 ENV = {
     "AGIL_AI_AGENT_HMAC_SECRET": "marker-hmac-secret-of-a-proper-length",
@@ -30,15 +26,8 @@ class Live:
 
     config: Path
     llm: FakeLlm
+    server: Served
     http: httpx.Client
-
-    @property
-    def url(self):
-        return str(self.http.base_url)
-
-    @property
-    def log(self):
-        return (self.config.parent / "serve.log").read_text("utf-8")
 
     def run(self, *arguments):
         env = ENV | {"GATEWAY_CONFIG": str(self.config)}
@@ -56,30 +45,22 @@ class Live:
 
 
 @pytest.fixture(scope="session")
-def live(indexed_company, tmp_path_factory):  # noqa: F811
+def live(indexed_company, tmp_path_factory):
     """The sample company under two workers, with a model that the test scripts."""
     home = shutil.copytree(indexed_company, tmp_path_factory.mktemp("live") / "northlight")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    url, config = f"http://127.0.0.1:{port}", home / "gateway.toml"
-    serve = ["-m", "gateway", "serve", "--config", config, "--port", str(port), "--workers", "2"]
+    port, config = free_port(), home / "gateway.toml"
     # With no connection kept, each request may go to either worker.
     limits = httpx.Limits(max_keepalive_connections=0)
-    with FakeLlm() as llm, (home / "serve.log").open("wb") as log:
+    with FakeLlm() as llm:
         config.write_text(
-            f'public_url = "{url}"\n{config.read_text()}\n'
-            f'[llm]\nprovider = "openai-compatible"\nmodel = "fake"\nurl = {json.dumps(llm.url)}\n'
+            f'public_url = "http://127.0.0.1:{port}"\n{config.read_text()}\n'
+            f'[llm]\nprovider = "openai-compatible"\nmodel = "fake"\nurl = "{llm.url}"\n'
         )
-        env = os.environ | ENV
         with (
-            subprocess.Popen([sys.executable, *serve], env=env, stdout=log, stderr=log) as server,
-            httpx.Client(base_url=url, trust_env=False, timeout=60, limits=limits) as http,
+            serve(config, "--workers", "2", port=port, env=os.environ | ENV) as server,
+            httpx.Client(base_url=server.url, trust_env=False, timeout=60, limits=limits) as http,
         ):
-            try:
-                site = Live(config, llm, http)
-                while site.log.count("startup complete") < 2:
-                    assert server.poll() is None, site.log
-                    time.sleep(0.1)
-                yield site
-            finally:
-                server.terminate()
+            while server.log.count("startup complete") < 2:
+                assert server.process.poll() is None, server.log
+                time.sleep(0.1)
+            yield Live(config, llm, server, http)

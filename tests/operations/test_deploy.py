@@ -1,11 +1,8 @@
 """The files under deploy/, read by the programs they are for."""
 
 import json
-import os
 import shutil
-import socket
 import subprocess
-import time
 from pathlib import Path
 
 import httpx
@@ -14,6 +11,7 @@ import pytest
 from gateway.config import load
 from gateway.storage.tables import schema
 from tests.support.loopback import Answer, serving
+from tests.support.processes import free_port, listening
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
@@ -60,31 +58,15 @@ def test_alerts_fire_on_trouble_and_not_before():
 
 
 def test_caddy_passes_bodies_unchanged_and_keeps_metrics_inside(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        site = f"http://127.0.0.1:{probe.getsockname()[1]}"
+    site = f"http://127.0.0.1:{free_port()}"
     (tmp_path / "Caddyfile").write_text(f"{{\n\tadmin off\n}}\nimport {DEPLOY / 'Caddyfile'}\n")
     command = [program("caddy"), "run", "--config", tmp_path / "Caddyfile"]
     with serving(lambda request: Answer(request.body)) as upstream:
         env = {"GATEWAY_HOST": site, "GATEWAY_UPSTREAM": upstream, "HOME": str(tmp_path)}
-        with (
-            subprocess.Popen(command, env={"PATH": os.environ["PATH"]} | env) as caddy,
-            httpx.Client(base_url=site, trust_env=False) as http,
-        ):
-            try:
-                while caddy.poll() is None and not _answers(http):
-                    time.sleep(0.05)
-                body = '{ "text": "😀\\ud83d" }'.encode() * 200_000
-                assert http.post("/agil/analyze", content=body).content == body
-                assert http.get("/metrics").status_code == 404
-            finally:
-                caddy.terminate()
-
-
-def _answers(http):
-    try:
-        return http.get("/healthz").is_success
-    except httpx.ConnectError:
-        return False
+        with listening(command, site, env), httpx.Client(base_url=site, trust_env=False) as http:
+            body = '{ "text": "😀\\ud83d" }'.encode() * 200_000
+            assert http.post("/agil/analyze", content=body).content == body
+            assert http.get("/metrics").status_code == 404
 
 
 def test_the_privacy_page_accounts_for_every_table():

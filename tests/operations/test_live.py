@@ -37,7 +37,7 @@ def counted(live, name):
 
 def test_check_passes_this_gateway(live):
     live.llm.will("No JSON here.")
-    run = live.run("check", live.url, "--tenant", TENANT, "--json")
+    run = live.run("check", live.server.url, "--tenant", TENANT, "--json")
     found = {case["name"]: case for case in json.loads(run.stdout)["cases"] if case["problems"]}
     assert found.pop("url fit for production")
     assert (run.exit_code, found) == (0, {})
@@ -81,9 +81,13 @@ def test_no_text_or_key_reaches_logs_metrics_or_errors(live):
         state.execute("DROP TRIGGER broken")
     assert failed.headers["x-gateway-outcome"] == "unavailable"
 
-    entries = [json.loads(line) for line in live.log.splitlines()]
+    entries = [json.loads(line) for line in live.server.log.splitlines()]
     assert any("exception" in entry for entry in entries)
-    for exposed in (live.log, live.http.get("/metrics").text, *(error.text for error in errors)):
+    for exposed in (
+        live.server.log,
+        live.http.get("/metrics").text,
+        *(error.text for error in errors),
+    ):
         assert "marker-" not in exposed
 
 
@@ -100,7 +104,7 @@ def test_doctor_finds_a_running_gateway_healthy(live):
     live.llm.will({"city": "Paris"})
     run = live.run("doctor")
     assert run.exit_code == 0, run.stdout
-    assert f"a ready gateway answers at {live.url}" in run.stdout
+    assert f"a ready gateway answers at {live.server.url}" in run.stdout
     assert "a typical knowledge call takes about" in run.stdout
 
 

@@ -59,7 +59,7 @@ def test_schemathesis_finds_no_server_error_in_the_rest_api(live, tmp_path):
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
     run = subprocess.run(
         [
-            *(sys.executable, "-m", "schemathesis.cli", "run", f"{live.url}/openapi.json"),
+            *(sys.executable, "-m", "schemathesis.cli", "run", f"{live.server.url}/openapi.json"),
             *("--header", f"authorization: {admin['authorization']}", "--checks", checks),
             *("--include-path-regex", "^/api/", "--phases", "coverage,fuzzing"),
             *("--max-examples", "10", "--seed", "1", "--suppress-health-check", "all"),

@@ -2,9 +2,7 @@
 
 import os
 import shutil
-import socket
 import subprocess
-import time
 from dataclasses import dataclass
 
 import httpx
@@ -13,6 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from gateway.config.llm import LlmSettings
+from tests.support.processes import free_port, listening
 
 MODEL = "smol:135m"
 REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -41,8 +40,7 @@ class RealOllama:
 def ollama(tmp_path_factory):
     if not shutil.which("ollama"):
         pytest.skip("ollama is not on PATH, so tests against a real model server do not run")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        host = f"127.0.0.1:{probe.getsockname()[1]}"
+    host = f"127.0.0.1:{free_port()}"
     cache = user_cache_path("agil-gateway", ensure_exists=True) / "test-ollama"
     home = tmp_path_factory.mktemp("ollama")
     env = os.environ | {
@@ -52,28 +50,11 @@ def ollama(tmp_path_factory):
         "OLLAMA_NO_CLOUD": "1",
         "OLLAMA_NOPRUNE": "1",  # Another test run may be importing into the same cache.
     }
-    with (
-        (home / "serve.log").open("wb") as log,
-        subprocess.Popen(["ollama", "serve"], env=env, stdout=log, stderr=log) as server,
-    ):
-        try:
-            with FileLock(f"{cache}.lock"):
-                if MODEL not in _models_once_up(f"http://{host}", server):
-                    _import_model(home / "model", env)
-            yield RealOllama(f"http://{host}")
-        finally:
-            server.terminate()
-
-
-def _models_once_up(url, server):
-    while server.poll() is None:
-        try:
-            listing = httpx.get(f"{url}/api/tags", trust_env=False, timeout=60).json()
-        except httpx.ConnectError:
-            time.sleep(0.05)
-        else:
-            return [model["name"] for model in listing["models"]]
-    raise RuntimeError("ollama serve exited: see serve.log in the test's temporary folder")
+    with listening(["ollama", "serve"], f"http://{host}", env) as server:
+        with FileLock(f"{cache}.lock"):
+            if MODEL not in httpx.get(f"{server.url}/api/tags", trust_env=False, timeout=60).text:
+                _import_model(home / "model", env)
+        yield RealOllama(server.url)
 
 
 def _import_model(folder, env):
