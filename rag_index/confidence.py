@@ -1,40 +1,45 @@
-"""Confidence: the probability that the first hit answers the question."""
+"""The evidence that a search has found the answer. `rag_index.calibration` weighs it.
 
-import math
+No one score will do. The reranker likes any passage on the subject, even when the one that answers
+was never written. What gives that away is a close runner-up, or a crowd of passages as near in
+meaning.
+"""
+
 from collections.abc import Mapping
-from dataclasses import dataclass
+from statistics import fmean
 
-from rag_index.encoders import Encoders
 from rag_index.reranking import Ranking
-from rag_index.stores.base import Statistics
+from rag_index.text import language
 
 Evidence = Mapping[str, float]
 
+FEATURES = (
+    "logit",
+    "negative_logit",
+    "margin",
+    "distinctness",
+    "coverage",
+    "cross_language",
+    "cross_language_logit",
+)
 
-def weigh(question: str, ranking: Ranking, statistics: Statistics) -> Evidence:
-    best, *rest = ranking.entries
+_MAX_MARGIN = 12.0
+_CROWD = 8
+
+
+def gather(question: str, ranking: Ranking) -> Evidence:
+    best, *others = ranking.entries
+    margin = best.total - others[0].total if others else _MAX_MARGIN / 2
+    crowd = sorted((entry.scored.cosine for entry in others), reverse=True)[:_CROWD]
+    # Across languages words cannot match, and the reranker's logits run lower.
+    crossing = language(question) != language(best.scored.candidate.passage.text)
     return {
         "logit": best.logit,
-        "margin": min(best.total - rest[0].total, 8.0) if rest else 4.0,
-        "coverage": best.scored.coverage,
+        "negative_logit": min(best.logit, 0.0),
+        # A rival that was left unread may be just as good.
+        "margin": 0.0 if ranking.cut_short else min(margin, _MAX_MARGIN),
+        "distinctness": best.scored.cosine - fmean(crowd) if crowd else 0.0,
+        "coverage": 0.0 if crossing else best.scored.coverage,
+        "cross_language": float(crossing),
+        "cross_language_logit": best.logit * crossing,
     }
-
-
-@dataclass(frozen=True)
-class Calibration:
-    encoders: str
-    intercept: float
-    weights: Mapping[str, float]
-
-    def fits(self, encoders: Encoders) -> bool:
-        return self.encoders == encoders.identity
-
-    def probability(self, evidence: Evidence) -> float:
-        odds = self.intercept + sum(self.weights[name] * evidence[name] for name in self.weights)
-        return 1 / (1 + math.exp(-odds))
-
-
-def shipped_calibration() -> Calibration:
-    return Calibration(
-        "a6d1bf30e0365112+397c9690e2412301", -2.0, {"logit": 0.3, "margin": 0.4, "coverage": 1.0}
-    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from rag_index import excerpts
 from rag_index.access import Audience, Scope
-from rag_index.confidence import Calibration, shipped_calibration
+from rag_index.calibration import Calibration, shipped
 from rag_index.documents import Document, DocumentInfo, digest
 from rag_index.encoders import Encoders
 from rag_index.excerpts import Excerpt
@@ -27,18 +27,30 @@ class Index:
         """`calibration` replaces the shipped one. Either is used only if it fits the encoders."""
         self.store = store
         self.encoders = encoders
-        fitting = (c for c in (calibration, shipped_calibration()) if c and c.fits(encoders))
+        fitting = (c for c in (calibration, shipped()) if c and c.fits(encoders))
         self.calibration = next(fitting, None)
 
     def search(
-        self, scope: Scope, question: str, *, limit: int = 5, depth: int | None = None
+        self,
+        scope: Scope,
+        question: str,
+        *,
+        limit: int = 5,
+        depth: int | None = None,
+        without: Collection[str] = (),
     ) -> SearchResult:
-        """The best passages in `scope`. A `depth` caps how many are reranked, to shed load."""
-        return search(self.store, self.encoders, self.calibration, scope, question, limit, depth)
+        """The best passages in `scope`.
+
+        `depth` caps how many are reranked, to shed load. `without` names documents to pass over,
+        to learn what would be answered if they had not been written.
+        """
+        return search(
+            self.store, self.encoders, self.calibration, scope, question, limit, depth, without
+        )
 
     def excerpt(self, question: str, result: SearchResult, max_chars: int = 4000) -> Excerpt:
         """The part of the first hit that answers the question. There must be a hit."""
-        return excerpts.choose(self.encoders, question, result, max_chars)
+        return excerpts.choose(self.encoders.reranker, question, result, max_chars)
 
     def lookup(self, collection: str, ids: Collection[str]) -> dict[str, DocumentInfo]:
         return self.store.lookup(collection, ids)

@@ -1,4 +1,4 @@
-"""Cutting a document into passages, which are ranked, and those into windows, which are embedded."""
+"""Cutting documents into passages, which are ranked, and windows, which are embedded."""
 
 import json
 import math
@@ -18,12 +18,17 @@ _TOPIC_CHARS = 160
 _LEAD_IN_CHARS = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, order=True)
 class Sentence:
     """The least that is quoted: a sentence of prose, a table row or a block of code."""
 
     block: int
+    start: int
     text: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,19 +49,18 @@ class Passage:
         return " / ".join(filter(None, (title, *self.headings)))[-_TOPIC_CHARS:]
 
     def sentences(self) -> list[Sentence]:
-        return [
-            Sentence(number, text)
-            for number, block in enumerate(self.blocks)
-            for text in _sentences(block)
-        ]
+        found = []
+        for number, block in enumerate(self.blocks):
+            end = 0
+            for text in _sentences(block):
+                found.append(Sentence(number, block.text.find(text, end), text))
+                end = found[-1].end
+        return found
 
     def windows(self, title: str) -> list[str]:
         """The texts to embed: a few sentences each, under the topic."""
-        pieces = [
-            piece
-            for sentence in self.sentences()
-            for piece in _wrap(sentence.text, WINDOW_CHARS * 3 // 2)
-        ]
+        longest = WINDOW_CHARS * 3 // 2
+        pieces = [piece for sentence in self.sentences() for piece in _wrap(sentence.text, longest)]
         topic = self.topic(title)
         return [
             f"{topic}: {text}" if topic else text
@@ -79,7 +83,7 @@ def cut(document: Document) -> Iterator[Passage]:
         lead_in: Block | None = None
         for run in _runs([block.text for block in blocks], PASSAGE_CHARS):
             own = blocks[run]
-            # A list or table that runs on from the last passage keeps the line that says what it is.
+            # A list or table that runs on keeps the line that says what it is.
             carried = [lead_in] if lead_in and own[0].kind != "paragraph" else []
             yield Passage(headings, own[0].anchor or anchor, (*carried, *own))
             for block in own:
@@ -142,7 +146,7 @@ def _wrap(text: str, width: int) -> list[str]:
 
 
 def _runs(texts: Sequence[str], limit: int) -> Iterator[slice]:
-    """Split into runs of even length, so that the last is not a stub. Only a lone text may be longer than `limit`."""
+    """Runs of even length, so that the last is no stub. Only a lone text may exceed `limit`."""
     left = sum(len(text) + 1 for text in texts)
     start = size = 0
     for end, text in enumerate(texts):

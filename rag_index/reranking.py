@@ -1,4 +1,9 @@
-"""Reranking only as deep as the question needs."""
+"""Reranking only as deep as the question needs.
+
+The reranker is nine tenths of a search's time. It reads candidates in order, two at a time, and
+stops when the leader can hardly be overtaken or the reading budget is spent. Where it stops depends
+on the question and the candidates alone, never on the machine or its load.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,14 +11,20 @@ from dataclasses import dataclass
 from rag_index.encoders import Reranker
 from rag_index.scoring import Scored
 
-FULL_DEPTH = 10
-UNREAD_LOGIT = -12.0
+_ROUND = 2
+_MAX_DEPTH = 16
+_BUDGET_CHARS = 4000
+# The leader is safe when its logit, plus three times its first-stage lead over the next unread
+# candidate, is as high as logits go.
+_LEAD_WEIGHT = 3.0
+_SAFE = 10.0
 
 
 @dataclass(frozen=True, slots=True)
 class Ranked:
     scored: Scored
     logit: float
+    """For a candidate that was not read, the lowest of those that were."""
 
     @property
     def total(self) -> float:
@@ -23,23 +34,41 @@ class Ranked:
 @dataclass(frozen=True, slots=True)
 class Ranking:
     entries: list[Ranked]
-    read: int
-    complete: bool
-
-
-def reading(scored: Scored) -> str:
-    candidate = scored.candidate
-    topic = candidate.passage.topic(candidate.document.title)
-    return f"{topic}\n{candidate.passage.text}".strip()
+    """Best first."""
+    cut_short: bool
+    """Whether `depth` stopped the reading while a better candidate might still have come."""
 
 
 def rerank(
     reranker: Reranker, question: str, scored: Sequence[Scored], depth: int | None
 ) -> Ranking:
-    count = max(1, min(depth or 4, 4))
-    logits = reranker.score(question, [reading(entry) for entry in scored[:count]])
-    read = [Ranked(entry, float(logit)) for entry, logit in zip(scored, logits, strict=False)]
-    read.sort(key=lambda entry: -entry.total)
-    return Ranking(
-        [*read, *(Ranked(entry, UNREAD_LOGIT) for entry in scored[count:])], len(read), True
-    )
+    """Rank at least one candidate, given in first-stage order."""
+    read: list[Ranked] = []
+    spent = 0
+    cut_short = False
+    while not cut_short and _worth_reading_on(read, scored, spent):
+        wanted = scored[len(read) : len(read) + _ROUND]
+        allowed = wanted if depth is None else wanted[: max(depth, 1) - len(read)]
+        cut_short = len(allowed) < len(wanted)
+        texts = [_reading(entry) for entry in allowed]
+        read += map(Ranked, allowed, reranker.score(question, texts).tolist())
+        spent += sum(map(len, texts))
+    lowest = min(entry.logit for entry in read)
+    unread = [Ranked(entry, lowest) for entry in scored[len(read) :]]
+    return Ranking([*sorted(read, key=lambda entry: -entry.total), *unread], cut_short)
+
+
+def _worth_reading_on(read: Sequence[Ranked], scored: Sequence[Scored], spent: int) -> bool:
+    if not read:
+        return True
+    if len(read) >= min(len(scored), _MAX_DEPTH) or spent >= _BUDGET_CHARS:
+        return False
+    leader = max(read, key=lambda entry: entry.total)
+    lead = leader.scored.prior - scored[len(read)].prior
+    return leader.logit + _LEAD_WEIGHT * lead < _SAFE
+
+
+def _reading(scored: Scored) -> str:
+    candidate = scored.candidate
+    topic = candidate.passage.topic(candidate.document.title)
+    return f"{topic}\n{candidate.passage.text}".strip()

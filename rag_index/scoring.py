@@ -12,8 +12,9 @@ from rag_index.stores.base import Candidate, Statistics
 _K1 = 1.2
 _B = 0.75
 
-LEXICAL_WEIGHT = 12.0
-COSINE_WEIGHT = 12.0
+_LEXICAL_WEIGHT = 4.0
+_COVERAGE_WEIGHT = 3.0
+_COSINE_WEIGHT = 11.0
 
 
 def rarity(frequency: int, passages: int) -> float:
@@ -38,7 +39,8 @@ class Scored:
     @property
     def prior(self) -> float:
         """On the scale of the reranker's logit, to which it is added."""
-        return LEXICAL_WEIGHT * self.lexical + COSINE_WEIGHT * self.cosine
+        words = _LEXICAL_WEIGHT * self.lexical + _COVERAGE_WEIGHT * self.coverage
+        return words + _COSINE_WEIGHT * self.cosine
 
 
 def term_weights(statistics: Statistics) -> dict[str, float]:
@@ -69,4 +71,8 @@ def score(
         scored.append(
             Scored(candidate, lexical, coverage, float((candidate.vectors @ vector).max()))
         )
-    return sorted(scored, key=lambda entry: (-entry.prior, entry.candidate.document.id))
+    # Copies of a text would use up the reranker's budget, and then look like rivals.
+    distinct: dict[str, Scored] = {}
+    for entry in sorted(scored, key=lambda entry: (-entry.prior, entry.candidate.document.id)):
+        distinct.setdefault(entry.candidate.passage.text, entry)
+    return list(distinct.values())

@@ -1,11 +1,12 @@
 """One search: candidates, scores, reranking and confidence."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import quote, urldefrag
 
 from rag_index.access import Scope
-from rag_index.confidence import Calibration, Evidence, weigh
+from rag_index.calibration import Calibration
+from rag_index.confidence import Evidence, gather
 from rag_index.documents import DocumentInfo
 from rag_index.encoders import Encoders, Floats
 from rag_index.passages import Passage
@@ -14,11 +15,12 @@ from rag_index.scoring import score, term_weights
 from rag_index.stores.base import Query, Store
 from rag_index.text import terms, words
 
-CANDIDATES = 24
+_CANDIDATES = 24
 """Taken by terms, and as many again by vector."""
 MAX_QUESTION_CHARS = 2000
-MAX_TERMS = 48
-RELEVANT = 0.03
+_MAX_TERMS = 48
+_RELEVANT = 0.06
+"""On the fitting sets, under one right answer in a hundred has less confidence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,26 +71,29 @@ def search(
     question: str,
     limit: int,
     depth: int | None,
+    without: Collection[str],
 ) -> SearchResult:
     question = question[:MAX_QUESTION_CHARS]
     vector = encoders.embedder.embed([question], "query")[0]
-    asked = list(dict.fromkeys(terms(question)))[:MAX_TERMS]
+    asked = list(dict.fromkeys(terms(question)))[:_MAX_TERMS]
     candidates, statistics = store.candidates(
-        scope, Query(encoders.embedder.identity, vector, asked, max(CANDIDATES, limit))
+        scope, Query(encoders.embedder.identity, vector, asked, max(_CANDIDATES, limit))
     )
+    candidates = [found for found in candidates if found.document.id not in without]
     if not candidates or not words(question):
         return SearchResult((), 0.0, calibration is not None, False, vector)
 
     weights = term_weights(statistics)
     scored = score(candidates, weights, statistics.mean_length, vector)
     ranking = rerank(encoders.reranker, question, scored, depth)
-    evidence = weigh(question, ranking, statistics)
+    evidence = gather(question, ranking)
     confidence = calibration.probability(evidence) if calibration else 0.0
     hits = tuple(
         Hit(entry.scored.candidate.document, entry.scored.candidate.passage, entry.total)
         for entry in ranking.entries[:limit]
     )
-    relevant = evidence["logit"] > -4 or evidence["coverage"] > 0.5
+    # Without a calibration nobody can tell, so a person is left to judge.
+    relevant = calibration is None or confidence >= _RELEVANT
     return SearchResult(
         hits, confidence, calibration is not None, relevant, vector, evidence, weights
     )

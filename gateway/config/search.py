@@ -1,14 +1,36 @@
 """The `[search]` section."""
 
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, ValidationInfo
+
 from gateway.config.base import LocalPath, Section
+
+
+def _name_or_folder(model: str, info: ValidationInfo) -> str:
+    folder: Path = (info.context or {}).get("folder", Path.cwd()) / Path(model).expanduser()
+    return str(folder.resolve()) if folder.is_dir() or model.startswith((".", "~")) else model
+
+
+_Model = Annotated[str, Field(min_length=1), AfterValidator(_name_or_folder)]
 
 
 class SearchSettings(Section):
     """The encoders."""
 
-    embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    """A sentence-transformers model, by name or folder."""
-    reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    embedder: _Model = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    """A sentence-transformers model, by name or folder. Run `index` after changing it."""
+    reranker: _Model = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     """A cross-encoder, by name or folder."""
     models_dir: LocalPath | None = None
-    """Where prepared encoders are kept. The default is a cache for all of a user's installations."""
+    """Where prepared encoders are kept. The default is one cache for all a user's installations."""
+    device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    """`cpu` runs int8 ONNX; `cuda`, `cuda:N` and `mps` run torch. `auto` takes CUDA if it can."""
+    threads: int | None = Field(None, ge=1)
+    """How many cores one search or sync may use. The default is all of them."""
+    calibration: LocalPath | None = None
+    """What `eval --calibrate` writes. The default is `calibration.json` in `data_dir`."""
+
+    def calibration_file(self, data_dir: Path) -> Path:
+        return self.calibration or data_dir / "calibration.json"

@@ -22,6 +22,9 @@ from rag_index.encoders.cache import (
 )
 from rag_index.errors import RagError
 
+# onnxruntime reports to its makers unless this is set before it is first imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 __all__ = [
     "DEFAULT_EMBEDDER",
     "DEFAULT_RERANKER",
@@ -29,6 +32,7 @@ __all__ = [
     "Encoders",
     "Floats",
     "Reranker",
+    "chosen_device",
     "default_cache_dir",
     "is_prepared",
     "load",
@@ -62,18 +66,23 @@ def load(
 ) -> Encoders:
     """Load two models, each given by hub name or folder. Once prepared they need no network.
 
-    ``threads`` is how many cores one call may use. ``device`` is ``auto``, ``cpu`` or a torch
-    device such as ``cuda:1``.
+    `threads` is how many cores one call may use. `device` is `auto`, `cpu` or a torch
+    device such as `cuda:1`.
     """
-    if device == "auto":
-        device = "cuda" if _has_gpu() else "cpu"
-    if device != "cpu":
+    if (device := chosen_device(device)) != "cpu":
         return _load_originals(embedder, reranker, device)
     from rag_index.encoders.runtime import OnnxEmbedder, OnnxReranker
 
     first, second = prepare(embedder, reranker, cache_dir=cache_dir, progress=progress)
     threads = threads or _cores()
     return Encoders(OnnxEmbedder(first, threads), OnnxReranker(second, threads))
+
+
+def chosen_device(device: str) -> str:
+    """What `auto` comes to on this machine. Only `cpu` needs prepared encoders."""
+    if device == "auto":
+        return "cuda" if _has_gpu() else "cpu"
+    return device
 
 
 def _load_originals(embedder: str, reranker: str, device: str) -> Encoders:

@@ -100,6 +100,9 @@ class Store(Protocol):
     def vectors(self, keys: Collection[str]) -> dict[str, Floats]:
         """The stored vectors for those of the window keys that are known."""
 
+    def export(self, collection: str, ids: Collection[str]) -> dict[DocumentInfo, list[Entry]]:
+        """Documents as `put` takes them, with the active embedder's windows."""
+
     def put(self, embedder: str, documents: Mapping[DocumentInfo, Sequence[Entry]]) -> None:
         """Add documents, replacing those with the same ids.
 

@@ -13,6 +13,8 @@ Language = Literal["ru", "en"]
 
 WORD = re.compile(r"[^\W_]+")
 _UNSEEN = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u0300\u0301]")
+# NFKC sorts a run of combining marks in quadratic time, and no language needs thirty.
+_PILED_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
 _CYRILLIC = re.compile(r"[а-яёіїєґ]", re.IGNORECASE)
 
 _STEMMERS = {"ru": Stemmer.Stemmer("russian", 0), "en": Stemmer.Stemmer("english", 0)}
@@ -21,7 +23,8 @@ _stemming = threading.Lock()  # A Snowball stemmer keeps the word that it is wor
 
 def normalize(text: str) -> str:
     """Lower case, ё as е, plain letter shapes, and no invisible characters or stress marks."""
-    return _UNSEEN.sub("", unicodedata.normalize("NFKC", text)).casefold().replace("ё", "е")
+    composed = unicodedata.normalize("NFKC", _PILED_MARKS.sub(r"\1", text))
+    return _UNSEEN.sub("", composed).casefold().replace("ё", "е")
 
 
 def words(text: str) -> list[str]:

@@ -4,7 +4,6 @@ Vectors are scanned exactly, as int8, so a reader who may see little loses no re
 never changes: a newer generation gets a new mirror, which shares the vectors already loaded.
 """
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from rag_index.access import Audience, Scope
 from rag_index.encoders import Floats
 from rag_index.scoring import rarity, saturation
 from rag_index.stores.base import Query, Statistics
+from rag_index.stores.rows import audience_from
 
 Ints = NDArray[np.int64]
 
@@ -33,10 +33,6 @@ def unpack(packed: list[bytes]) -> Floats:
     rows = np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1).astype(np.float32)
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
     return rows
-
-
-def audience_from(text: str) -> Audience:
-    return Audience.of(*json.loads(text))
 
 
 @dataclass(frozen=True)
@@ -177,7 +173,8 @@ def _refreshed(
 
 def _load(conn: sqlite3.Connection, state: State, after: int, until: int) -> Iterator[_Slab]:
     while rows := conn.execute(
-        "SELECT key, document, length FROM passages WHERE key > ? AND key <= ? ORDER BY key LIMIT ?",
+        "SELECT key, document, length FROM passages WHERE key > ? AND key <= ?"
+        " ORDER BY key LIMIT ?",
         (after, until, _SLAB_PASSAGES),
     ).fetchall():
         owners, packed = zip(

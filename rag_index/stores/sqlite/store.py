@@ -14,10 +14,10 @@ from rag_index.documents import DocumentInfo
 from rag_index.encoders import Floats
 from rag_index.passages import Passage
 from rag_index.stores.base import Candidate, EmbedderMismatch, Entry, Query, Statistics, Windows
+from rag_index.stores.rows import INFO, from_row, to_row
 from rag_index.stores.sqlite.connections import Connections
-from rag_index.stores.sqlite.mirror import Mirror, State, audience_from, pack, unpack
+from rag_index.stores.sqlite.mirror import Mirror, State, pack, unpack
 
-_INFO = "id, version, collection, source, path, title, url, audience, fingerprint"
 _GIVEN = "(SELECT value FROM json_each(?))"  # one parameter, however long the list
 _UNEMBEDDED = "NOT EXISTS (SELECT 1 FROM windows WHERE passage = passages.key AND embedder = ?)"
 
@@ -50,36 +50,38 @@ class SqliteStore:
             ):
                 packed[key].append(vector)
             rows = conn.execute(
-                f"SELECT passages.key, content, terms, {_INFO} FROM passages"
+                f"SELECT passages.key, content, terms, {INFO} FROM passages"
                 f" JOIN documents ON documents.key = document WHERE passages.key IN {_GIVEN}",
                 (json.dumps(keys),),
             ).fetchall()
         found = [
-            Candidate(_info(info), Passage.from_json(content), terms.split(), unpack(packed[key]))
+            Candidate(
+                from_row(info), Passage.from_json(content), terms.split(), unpack(packed[key])
+            )
             for key, content, terms, *info in rows
         ]
         return found, statistics
 
     def lookup(self, collection: str, ids: Collection[str]) -> dict[str, DocumentInfo]:
         rows = self._read(
-            f"SELECT {_INFO} FROM documents WHERE collection = ? AND id IN {_GIVEN}",
+            f"SELECT {INFO} FROM documents WHERE collection = ? AND id IN {_GIVEN}",
             collection,
             json.dumps(list(ids)),
         )
-        return {row[0]: _info(row) for row in rows}
+        return {row[0]: from_row(row) for row in rows}
 
     def listing(
         self, collection: str, source: str | None, after: str | None, limit: int | None
     ) -> list[DocumentInfo]:
         rows = self._read(
-            f"SELECT {_INFO} FROM documents WHERE collection = ? AND id > ?"
+            f"SELECT {INFO} FROM documents WHERE collection = ? AND id > ?"
             " AND source = coalesce(?, source) ORDER BY id LIMIT coalesce(?, -1)",
             collection,
             after or "",
             source,
             limit,
         )
-        return [_info(row) for row in rows]
+        return [from_row(row) for row in rows]
 
     def counts(self) -> dict[tuple[str, str], int]:
         rows = self._read("SELECT collection, source, count(*) FROM documents GROUP BY 1, 2")
@@ -87,10 +89,20 @@ class SqliteStore:
 
     def vectors(self, keys: Collection[str]) -> dict[str, Floats]:
         rows = self._read(
-            "SELECT value, (SELECT vector FROM windows WHERE windows.key = value) FROM json_each(?)",
+            "SELECT value, (SELECT vector FROM windows WHERE windows.key = value)"
+            " FROM json_each(?)",
             json.dumps(list(keys)),
         )
         return {key: unpack([vector])[0] for key, vector in rows if vector}
+
+    def export(self, collection: str, ids: Collection[str]) -> dict[DocumentInfo, list[Entry]]:
+        with self._connections.transaction() as conn:
+            embedder = State.read(conn).embedder
+            documents = conn.execute(
+                f"SELECT key, {INFO} FROM documents WHERE collection = ? AND id IN {_GIVEN}",
+                (collection, json.dumps(list(ids))),
+            ).fetchall()
+            return {from_row(row): list(_entries(conn, embedder, key)) for key, *row in documents}
 
     def put(self, embedder: str, documents: Mapping[DocumentInfo, Sequence[Entry]]) -> None:
         with self._change() as conn:
@@ -99,8 +111,8 @@ class SqliteStore:
             for info, entries in documents.items():
                 _delete(conn, info.collection, [info.id])
                 document = conn.execute(
-                    f"INSERT INTO documents ({_INFO}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    _row(info),
+                    f"INSERT INTO documents ({INFO}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    to_row(info),
                 ).lastrowid
                 for entry in entries:
                     (passage,) = conn.execute(
@@ -194,13 +206,13 @@ def _add_windows(conn: sqlite3.Connection, embedder: str, passage: int, windows:
     )
 
 
-def _row(info: DocumentInfo) -> tuple[str, ...]:
-    place = (info.collection, info.source, info.path, info.title, info.url)
-    return (info.id, info.version, *place, json.dumps(info.audience.lists), info.fingerprint)
-
-
-def _info(row: Sequence[Any]) -> DocumentInfo:
-    id_, version, collection, source, path, title, url, audience, fingerprint = row
-    return DocumentInfo(
-        id_, version, collection, source, path, title, url, audience_from(audience), fingerprint
-    )
+def _entries(conn: sqlite3.Connection, embedder: str | None, document: int) -> Iterator[Entry]:
+    for passage, content, terms in conn.execute(
+        "SELECT key, content, terms FROM passages WHERE document = ? ORDER BY key", (document,)
+    ):
+        rows = conn.execute(
+            "SELECT key, vector FROM windows WHERE passage = ? AND embedder = ? ORDER BY position",
+            (passage, embedder),
+        ).fetchall()
+        windows = Windows([key for key, _ in rows], unpack([vector for _, vector in rows]))
+        yield Entry(Passage.from_json(content), terms.split(), windows)
