@@ -24,6 +24,7 @@ from gateway.storage import Database, replays
 from gateway.storage.migrations import migrate
 from prompts import PromptError, Prompts
 from rag_index import Index
+from rag_index.calibration import Calibration
 from rag_index.encoders import Encoders, Progress, load
 from rag_index.stores import open_store
 
@@ -84,9 +85,15 @@ def open_index(
 ) -> Index:
     search = settings.search
     encoders = encoders or load(
-        search.embedder, search.reranker, cache_dir=search.models_dir, progress=progress
+        search.embedder,
+        search.reranker,
+        cache_dir=search.models_dir,
+        threads=search.threads,
+        device=search.device,
+        progress=progress,
     )
-    return Index(open_store(settings.index_location), encoders)
+    calibration = Calibration.read(search.calibration_file(settings.data_dir))
+    return Index(open_store(settings.index_location), encoders, calibration)
 
 
 def build(

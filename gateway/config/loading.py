@@ -1,6 +1,7 @@
 """Reading `gateway.toml`."""
 
 import tomllib
+import unicodedata
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -14,7 +15,7 @@ from rag_index.formats.decoding import decode
 
 def load(path: Path) -> Settings:
     try:
-        table = tomllib.loads(decode(path.read_bytes()))
+        table = tomllib.loads(unicodedata.normalize("NFC", decode(path.read_bytes())))
         return Settings.model_validate(table, context={"folder": path.absolute().parent})
     except FileNotFoundError as error:
         raise ConfigError(f"{path} not found: run `agil-gateway init`, or pass --config") from error
