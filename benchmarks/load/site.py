@@ -43,17 +43,21 @@ class Site:
         return {"authorization": f"Bearer {self.command('users', 'token', name).strip()}"}
 
 
-def install(
-    folder: Path, data: Path, *, review: str = "risk", top: str = "", more: str = "", **env: str
-) -> Site:
-    """`data` has `docs.jsonl` and `questions.jsonl`; `top` and `more` are TOML to add."""
+def empty(folder: Path, *, review: str = "risk", more: str = "", **env: str) -> Site:
+    """With no documents yet. `more` is TOML to add."""
     (folder / "docs").mkdir(parents=True)
+    config = folder / "gateway.toml"
+    config.write_text(f'{_CONFIG}review = "{review}"\n{more}', "utf-8")
+    return Site(config, environment(**env), [])
+
+
+def install(folder: Path, data: Path, **options: str) -> Site:
+    """With the `docs.jsonl` and `questions.jsonl` of `data`."""
+    site = empty(folder, **options)
     for number, row in enumerate(_rows(data / "docs.jsonl")):
         (folder / f"docs/{number}.md").write_text(f"# {row['title']}\n\n{row['text']}\n", "utf-8")
-    config = folder / "gateway.toml"
-    config.write_text(f'{top}\n{_CONFIG}review = "{review}"\n{more}', "utf-8")
-    questions = [row["question"] for row in _rows(data / "questions.jsonl")]
-    return Site(config, environment(**env), questions)
+    site.questions.extend(row["question"] for row in _rows(data / "questions.jsonl"))
+    return site
 
 
 def environment(**variables: str) -> dict[str, str]:
