@@ -3,7 +3,6 @@
 Small: a tenth of the folder's pages, 100 held answers, and short inputs.
 """
 
-import base64
 import itertools
 import random
 import re
@@ -150,9 +149,8 @@ class Tour:
             self.call("POST", f"/api/v1/approvals/{self.held.pop()}/approve", json=edit)
 
         def push() -> None:
-            content = base64.b64encode(self.text(20 * self.scale).encode()).decode()
             path = f"/api/v1/documents/pushed/{uuid.uuid4().hex}.md"
-            self.call("PUT", path, json={"file": content})
+            self.call("PUT", path, json={"text": self.text(20 * self.scale)})
 
         yield "approve with an edit", approve
         yield "batch of 5 or 50", batch
@@ -168,7 +166,7 @@ class Tour:
 
         link = httpx.URL(self.site.command("users", "link", "admin").split()[-1]).path
         password = uuid.uuid4().hex
-        submit(link, "set_password", password=password, again=password)
+        submit(link, "set", password=password, again=password)
         status = httpx.URL(self.ask("Who pays a fine?").json()["citations"][0]["url"]).path
         yield "status page", lambda: self.call("GET", status)
         assert self.call("GET", "/console/").url.path == "/console/", "not signed in"
@@ -192,7 +190,7 @@ class Tour:
             "users": ("list",),
             "backup": (str(folder / "backup.db"),),
             "erase": ("--room", "room"),
-            "models": ("prepare",),
+            "models": ("--encoders-only",),
         }.items():
             yield f"`{name}`", lambda n=name, a=arguments: command(n, *a)
 
