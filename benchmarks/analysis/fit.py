@@ -2,8 +2,8 @@
 
     python -m benchmarks.analysis.fit AMI_FOLDER
 
-The weights come from AMI's training meetings and meetings/fit.txt. AMI's development meetings
-only set the thresholds; its test meetings and meetings/report.txt are never read here.
+It reads only AMI's training meetings and meetings/fit.txt. The latter set the thresholds for
+stated tasks and decisions, since a wrong one is plainer to see in an orderly meeting.
 """
 
 import argparse
@@ -44,8 +44,8 @@ def examples(meetings: Iterable[Meeting]) -> list[Example]:
     return found
 
 
-def fit(kind: str, ami: list[Example], business: list[Example], dev: list[Example]) -> dict:
-    ami, business, dev = ([e for e in rows if e[0].may_be(kind)] for rows in (ami, business, dev))
+def fit(kind: str, ami: list[Example], business: list[Example]) -> dict:
+    ami, business = ([e for e in rows if e[0].may_be(kind)] for rows in (ami, business))
     vectors = DictVectorizer(sparse=False).fit(
         [dict.fromkeys(r.features, 1) for r, _ in ami + business]
     )
@@ -58,15 +58,11 @@ def fit(kind: str, ami: list[Example], business: list[Example], dev: list[Exampl
         *arrays(ami + business), sample_weight=[1] * len(ami) + [BUSINESS_WEIGHT] * len(business)
     )
 
-    def f1(rows: list[Example]) -> np.ndarray:
-        features, truth = arrays(rows)
-        picked = model.predict_proba(features)[:, 1] >= THRESHOLDS[:, None]
-        return 2 * (picked & truth).sum(axis=1) / (picked.sum(axis=1) + truth.sum())
-
-    # Each kind of meeting counts by how near it comes to its own best.
-    curves = [f1(rows) for rows in (dev, business) if rows]
-    best = int(np.argmax(sum(curve / curve.max() for curve in curves)))
-    print(kind, f"threshold {THRESHOLDS[best]:.2f}, F1", *(f"{c[best]:.3f}" for c in curves))
+    features, truth = arrays(business or ami)
+    picked = model.predict_proba(features)[:, 1] >= THRESHOLDS[:, None]
+    f1 = 2 * (picked & truth).sum(axis=1) / (picked.sum(axis=1) + truth.sum())
+    # The lowest that is nearly best: wording that the examples lack scores low, not high.
+    best = int(np.argmax(f1 >= 0.98 * f1.max()))
     weights = zip(vectors.feature_names_, model.coef_[0].round(2).tolist(), strict=True)
     return {
         "threshold": round(THRESHOLDS[best], 2),
@@ -79,13 +75,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ami", type=Path, help="the folder with AMI's meetings.jsonl")
     folder = parser.parse_args().ami
-    train, dev = examples(corpora.ami(folder, "train")), examples(corpora.ami(folder, "dev"))
+    train = examples(corpora.ami(folder, "train"))
     # A task is a task in the first minute as in the thirtieth.
     business = examples(m.later(s) for m in corpora.business("fit") for s in (0, 1500))
     fitted = {
-        "action_item": fit("action_item", train, business, dev),
-        "decision": fit("decision", train, business, dev),
-        "key_point": fit("key_point", train, [], dev),
+        "stated_task": fit("action_item", train, business),
+        # Loose talk as a meeting closes. This threshold was chosen on AMI's development meetings.
+        "handed_out_task": fit("action_item", train, []) | {"threshold": 0.1},
+        "decision": fit("decision", train, business),
+        "key_point": fit("key_point", train, []),
     }
     target = Path(notes.__file__).with_name("weights.json")
     target.write_text(json.dumps(fitted, indent=1) + "\n")

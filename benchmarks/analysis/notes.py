@@ -21,7 +21,8 @@ from gateway.contract import Notes
 BASELINE = {
     "action_item": re.compile(
         r"\b(i'll|i will|we'll|we will|you'll|you will|need to|needs to|have to|please|can you"
-        r"|could you|action item|to-?do|follow up|нужно|надо|сделаю|сделай|пожалуйста|прошу|задача)",
+        r"|could you|action item|to-?do|follow up|нужно|надо|сделаю|сделай|пожалуйста|прошу"
+        r"|задача)",
         re.IGNORECASE,
     ),
     "decision": re.compile(

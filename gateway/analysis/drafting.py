@@ -10,7 +10,7 @@ from gateway.analysis import backlog
 from gateway.analysis.batch import Batch, examine
 from gateway.analysis.compliance import findings
 from gateway.analysis.model.analyst import Analyst, clauses, rule_names
-from gateway.analysis.model.tasks import Judged, Judging, Result, Task
+from gateway.analysis.model.tasks import Judged, Result, Task
 from gateway.analysis.room import Room
 from gateway.analysis.speech import Line, digest, typed
 from gateway.analysis.transcript import Transcript
@@ -30,7 +30,7 @@ class Work:
     policy: str
     """A digest of the clauses for the model."""
     for_model: list[str]
-    """The names of the rules that the model has yet to check in this batch."""
+    """The names of the rules that only a model can check."""
     tasks: list[Task] = field(default_factory=list)
     too_much: bool = False
     """There was more for the model to check than a backlog holds."""
@@ -39,11 +39,8 @@ class Work:
 
     def unchecked(self, why: str) -> list[Finding]:
         lang = self.request.locale
-        return [findings.unchecked(why, self.for_model, lang)] if self.for_model else []
-
-    @property
-    def judging_is_late(self) -> bool:
-        return any(isinstance(task, Judging) for task in self.tasks)
+        asked = self.for_model and self.batch.lines
+        return [findings.unchecked(why, self.for_model, lang)] if asked else []
 
     def without(self, speakers: Collection[str | None]) -> Self:
         """What the model has done may quote them, so it is to be done again on the rest."""
@@ -67,7 +64,7 @@ def draft(
     version = digest(*((clause.rule.id, clause.text) for clause in policy))
     sealed = set(room.sealed)
     unjudged = batch.fresh if analyst and version == room.policy else batch.lines
-    work = Work(request, speech, batch, version, rule_names(policy) if unjudged else [])
+    work = Work(request, speech, batch, version, rule_names(policy))
     if analyst and unjudged:
         injected = _has_injection(transcript, deadline)
         lines = [line for line in unjudged if line.key not in sealed]

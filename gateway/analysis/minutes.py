@@ -86,7 +86,11 @@ class Minutes:
             notice = findings.unchecked("model_failed", names, self._record.lang)
             first = lost[0].lines[0]
             self.report(
-                [Breach(digest(names, first.key), notice, "", None, first.ts, source="model")]
+                [
+                    Breach(
+                        digest(names, first.key), notice, first.key, None, first.ts, source="model"
+                    )
+                ]
             )
 
     def accept(self, result: Result, engine: Engine) -> None:

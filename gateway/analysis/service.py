@@ -5,9 +5,11 @@ import asyncio
 from gateway import metrics
 from gateway.analysis import forgetting, store
 from gateway.analysis.background import Background
+from gateway.analysis.compliance.findings import unchecked
 from gateway.analysis.drafting import Work, consult, draft
 from gateway.analysis.model.analyst import Analyst
 from gateway.analysis.notes import rendering
+from gateway.analysis.notes.extraction import Extract
 from gateway.analysis.notes.note import UNPLACED
 from gateway.analysis.notes.running import RunningNotes
 from gateway.analysis.replies import local_engine, response, selected
@@ -15,8 +17,9 @@ from gateway.analysis.room import Room
 from gateway.analysis.rooms import Rooms
 from gateway.analysis.settling import Settlement
 from gateway.analysis.speech import spoken
+from gateway.analysis.wording import say
 from gateway.config import Settings
-from gateway.contract import AnalysisRequest, Route
+from gateway.contract import AnalysisRequest, Finding, Route
 from gateway.drafts import Reply, Settle
 from gateway.llm import Llm
 from gateway.review import Review
@@ -25,7 +28,8 @@ from gateway.runtime import Clock, Deadline, Job, Workers
 from gateway.storage import Database
 from prompts import Prompts
 
-_FALLBACK_SECONDS = 2
+_FALLBACK_SECONDS = 2.5
+"""It may start when the budget is spent, and must still end before AGIL's 8 s."""
 
 
 class Analysis:
@@ -70,7 +74,19 @@ class Analysis:
 
     async def fallback(self, request: AnalysisRequest) -> Reply:
         """Rule findings and this batch's notes, with no memory of the meeting."""
-        return await asyncio.to_thread(self._forgetful_reply, request)
+        try:
+            async with asyncio.timeout(_FALLBACK_SECONDS):
+                found, extract = await asyncio.to_thread(self._from_scratch, request)
+        except TimeoutError:
+            names = [rule.name for rule in request.policy.rules if rule.enabled]
+            names += [say("policy", request.locale)] * bool(request.policy.policy_text)
+            found = [unchecked("unchecked_rules", names, request.locale)] if names else []
+            extract = Extract()
+        running = RunningNotes()
+        running.absorb(extract, UNPLACED)
+        notes = rendering.notes(running, rendering.whole_summary(running), request.locale)
+        # These may be resent segments from before a guest came, so guests are shown none.
+        return Reply(response(request, found, notes, "", local_engine("unavailable")))
 
     def jobs(self) -> list[Job]:
         jobs = [Job("meeting retention", 60, self._expire)]
@@ -83,13 +99,12 @@ class Analysis:
         while await self._db.run(lambda conn: forgetting.expire(conn, self._clock())):
             pass
 
-    def _forgetful_reply(self, request: AnalysisRequest) -> Reply:
-        options, lang = self._settings.tenants[request.tenant_id].analysis, request.locale
-        work = draft(request, spoken(request), Room(), None, Deadline.after(_FALLBACK_SECONDS))
-        unjudged = work.unchecked("model_failed" if self._analyst else "no_model")
-        found, _ = selected(work.batch.breaches, work.batch.notices + unjudged, lang, options)
-        running = RunningNotes()
-        running.absorb(work.batch.extract, UNPLACED)
-        notes = rendering.notes(running, rendering.whole_summary(running), lang)
-        # These may be resent segments from before a guest came, so guests are shown none.
-        return Reply(response(request, found, notes, "", local_engine("unavailable")))
+    def _from_scratch(self, request: AnalysisRequest) -> tuple[list[Finding], Extract]:
+        deadline = Deadline.after(_FALLBACK_SECONDS * 0.8)
+        work = draft(request, spoken(request), Room(), None, deadline)
+        notices = work.batch.notices + work.unchecked(
+            "model_failed" if self._analyst else "no_model"
+        )
+        options = self._settings.tenants[request.tenant_id].analysis
+        found, _ = selected(work.batch.breaches, notices, request.locale, options)
+        return found, work.batch.extract

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
-from gateway.analysis import store
+from gateway.analysis import backlog, store
 from gateway.analysis.compliance.findings import Breach
 from gateway.analysis.drafting import Work
 from gateway.analysis.minutes import Minutes
@@ -128,7 +128,7 @@ class Settlement:
         ts = record.updated_at * 1000
         lasting = [Breach(digest(notice.excerpt), notice, "", None, ts) for notice in notices]
         minutes.report([breach for breach in breaches if breach.line_key not in sealed] + lasting)
-        if work.judging_is_late and not work.too_much:
+        if self.model and not work.too_much and backlog.count(conn, meeting_id, "judging"):
             notices += work.unchecked("model_late")
 
         resent = [line.key for line in work.batch.lines if not line.chat and line.key not in fresh]

@@ -99,9 +99,12 @@ async def test_bad_and_slow_patterns_are_named_and_stop_no_other_rule(desk):
     }
 
 
-async def test_patterns_that_the_deadline_leaves_unrun_are_named(desk):
-    reply = await desk.send("secret", rules=[unrun := rule("regex", "secret")], seconds=0)
-    assert [(f.rule_id, f.severity) for f in reply.findings] == [(unrun["id"], "info")]
+@pytest.mark.parametrize("type_", ["regex", "phrase"])
+async def test_rules_that_the_deadline_leaves_unrun_are_named(desk, type_):
+    reply = await desk.send("secret", rules=[rule(type_, "secret", name="Secrets")], seconds=0)
+    [notice] = reply.findings
+    assert notice.severity == "info"
+    assert "Secrets" in notice.excerpt
 
 
 async def test_past_fifty_the_most_severe_are_kept_and_a_noisy_rule_hides_no_other(desk):
@@ -167,6 +170,12 @@ async def test_the_fallback_has_rule_findings_and_shows_guests_nothing(desk):
     assert reply.body.notes.decisions == ["We decided to pay with [***] from now on."]
     assert reply.body.notes.summary == ""
     assert reply.is_fallback
+
+
+async def test_a_fallback_that_runs_out_of_time_says_that_nothing_was_checked(desk, monkeypatch):
+    monkeypatch.setattr("gateway.analysis.service._FALLBACK_SECONDS", 0)
+    [notice] = (await desk.analysis.fallback(request(CARD, rules=[PII]))).body.findings
+    assert notice.excerpt == "Not fully checked: A pii rule."
 
 
 async def test_rules_read_the_largest_request_to_its_last_word(desk):

@@ -12,7 +12,6 @@ from gateway.review.decisions import Choice, Decision
 from gateway.storage import Database
 from tests.analysis.support import ADMIN, CARD, TENANT, message, rule, segment
 from tests.support.fake_llm import GARBAGE, HANG, REFUSE, CutOff, FakeLlm
-from tests.support.ollama import ollama  # noqa: F401
 
 pytestmark = pytest.mark.anyio
 
@@ -183,6 +182,13 @@ async def test_late_work_is_done_once_by_any_replica_and_joins_the_next_reply(
     assert replies[0].notes.summary == "They planned a move."
 
 
+async def test_a_rerun_is_told_that_its_speech_still_waits_for_the_model(desk, fake):
+    fake.will(REFUSE)
+    await desk.send(said := segment(RUDE), rules=[INSULTS])
+    [notice] = (await desk.send(said, rules=[INSULTS])).findings
+    assert notice.excerpt.startswith("Not yet checked")
+
+
 async def test_late_work_stays_with_its_own_meeting(desk, fake):
     fake.will(REFUSE, model())
     await desk.send(RUDE, rules=[INSULTS], meetingContext={"startedAt": 1})
@@ -285,7 +291,7 @@ async def test_a_long_meetings_oldest_paragraphs_are_condensed(desk, fake):
 
 
 @pytest.mark.xdist_group("ollama")
-async def test_a_real_ollama_accepts_our_schemas(open_desk, sqlite, ollama):  # noqa: F811
+async def test_a_real_ollama_accepts_our_schemas(open_desk, sqlite, ollama):
     """The test model is tiny: this shows the plumbing, and nothing about quality."""
     desk = open_desk(sqlite, llm=ollama.settings(timeout=120))
     reply = await desk.send(PLAN, RUDE, rules=[INSULTS], seconds=240)

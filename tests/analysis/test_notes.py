@@ -34,6 +34,8 @@ def tasks(*said):
         ("Я отправлю Оле договор завтра.", "Иван Петров", "завтра"),
         ("Оля, я отправлю договор завтра.", "Иван Петров", "завтра"),
         ("Tom, can you send the report by Friday?", "Tom Baker", "by Friday"),
+        ("tom send the report", "Tom Baker", None),
+        ("Tom, send the report.", "Tom Baker", None),
         ("Olga will update the roadmap next week.", "Ольга Смирнова", "next week"),
         ("I'll send Tom the contract tomorrow.", "Иван Петров", "tomorrow"),
         ("Thanks, Tom, I'll review it today.", "Иван Петров", "today"),

@@ -37,6 +37,8 @@ def test_one_wrong_digit_fails_the_check(check, number):
         ("phone", "тел. ", "８\u00a0916\u2011123\u201145\u201167", ""),
         ("card", "", "4111 1111 1111 1111", " 12 27"),
         ("card", "карта ", "четыре тысячи сто одиннадцать" + " тысяча сто одиннадцать" * 3, ""),
+        ("phone", "", "8 916 123 45 67", ".\n12 человек придут"),
+        ("card", "", "4111 1111 1111 1111", " 500 рублей"),
         ("inn", "ИНН ", "7707083893", "."),
         ("snils", "", "112-233-445 95", " это мой"),
     ],
@@ -88,9 +90,10 @@ def test_a_card_is_heard_however_figures_words_and_pauses_are_mixed(middle, name
     assert mask(f"card {text}").rstrip(", \n") == f"card {MASK}"
 
 
-@given(
-    st.lists(st.sampled_from([*RU, *"тысяча hundred double нуля 12 , . @ at İ ( + \n".split(" ")]))
-)
+ODDS = [*RU, "тысяча", "hundred", "double", "нуля", "12", "at", *",.@İ(+\n"]
+
+
+@given(st.lists(st.sampled_from(ODDS)))
 def test_details_always_lie_inside_the_text(words):
     text = " ".join(words)
     assert all(0 <= detail.start < detail.end <= len(text) for detail in find(text))

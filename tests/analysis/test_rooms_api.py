@@ -3,12 +3,12 @@ import pytest
 from gateway.contract import Route
 from gateway.review import Reviewer, Role
 from tests.analysis.support import CARD, request, rule
-from tests.support.gateway import TENANT, indexed_company, northlight, start  # noqa: F401
+from tests.support.gateway import TENANT
 
 pytestmark = pytest.mark.anyio
 
 
-async def test_only_those_who_review_meetings_read_a_room(start):  # noqa: F811
+async def test_only_those_who_review_meetings_read_a_room(start):
     said = "Оля, пришли отчёт завтра.", "Карта 4111 1111", "1111 1111."
     batch = request(*said, rules=[rule("pii")], tenantId=TENANT, roomId="sales/итоги")
     async with start() as site:

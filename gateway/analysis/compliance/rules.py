@@ -46,7 +46,7 @@ def check(rules: Sequence[Rule], transcript: Transcript, lang: Lang, deadline: D
         if rule.enabled:
             by_type[rule.type].append(rule)
     search = _Search(transcript, lang)
-    search.phrases(by_type["phrase"])
+    search.phrases(by_type["phrase"], deadline)
     search.personal_data(by_type["pii"])
     search.patterns(by_type["regex"], Deadline.after(deadline.remaining * _PATTERNS_SHARE))
     return Checked(search.breaches(), search.notices)
@@ -81,7 +81,7 @@ class _Search:
     hits: dict[tuple[str, str, str], _Hit] = field(default_factory=dict)
     notices: list[Finding] = field(default_factory=list)
 
-    def phrases(self, rules: Sequence[Rule]) -> None:
+    def phrases(self, rules: Sequence[Rule], deadline: Deadline) -> None:
         by_phrase: dict[str, list[Rule]] = defaultdict(list)
         for rule in rules:
             if any(map(str.isalnum, rule.pattern)):
@@ -92,6 +92,10 @@ class _Search:
             return
         phrases = _compiled(tuple(by_phrase))
         for turn in self.transcript.turns:
+            if not deadline.remaining:
+                names = (rule.name for same in by_phrase.values() for rule in same)
+                self.notices.append(findings.unchecked("unchecked_rules", names, self.lang))
+                return
             found = phrases.find(turn.flowing)
             for match in {(m.phrase, turn.index_at(m.end - 1)): m for m in found}.values():
                 for rule in by_phrase[match.phrase]:

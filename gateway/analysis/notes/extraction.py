@@ -23,6 +23,12 @@ _PROMISING = re.compile(
     r"'ll|will|please|can you|decid|agreed|risk|tomorrow|by \w+day"
     r"|решил|решен|договорил|утвер|пожалуйста|риск|завтра|пришл|отправ|подготов|сделаю"
 )
+_MODELS: dict[str, ExcerptKind] = {
+    "handed_out_task": "action_item",
+    "stated_task": "action_item",
+    "decision": "decision",
+}
+"""Of two for one kind, the later gives the score."""
 _ASKED = frozenset({"asks", "you_will"})
 
 
@@ -97,16 +103,16 @@ def _kind(remark: Remark) -> tuple[ExcerptKind | None, float]:
     features, models = remark.features, scorers()
     if "brief" in features:
         return None, 0
-    kinds: tuple[ExcerptKind, ...] = ("action_item", "decision")
-    scores = {kind: models[kind](features) for kind in kinds}
-    likely = [
-        kind for kind in kinds if remark.may_be(kind) and scores[kind] >= models[kind].threshold
-    ]
-    best = max(likely, key=scores.__getitem__, default=None)
+    likely = {
+        kind: score
+        for name, kind in _MODELS.items()
+        if remark.may_be(kind) and (score := models[name](features)) >= models[name].threshold
+    }
+    best = max(likely, key=likely.__getitem__, default=None)
     weight = models["key_point"](features)
     risky = "risk" in features and not features & {"no_risk", "question"}
-    if best and not (risky and scores[best] < SURE):
-        return best, scores[best]
+    if best and not (risky and likely[best] < SURE):
+        return best, likely[best]
     if risky:
         return "risk", weight
     if {"question", "full"} <= features and "in_the_room" not in features:
@@ -147,7 +153,7 @@ def _owner(found: Sequence[Remark], at: int) -> str | None:
     if people.doer or people.addressee:
         return people.doer or people.addressee
     if not asks:
-        return remark.line.name or None if "we_will" in features else None
+        return remark.line.name or None if features & {"we_will", "lets"} == {"we_will"} else None
     if "everyone" in features:
         return None
     for before in reversed(found[max(0, at - 2) : at]):

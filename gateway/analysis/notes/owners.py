@@ -11,7 +11,7 @@ _AFTER_ADDRESS = re.compile(
     r"[,!:?]|\.?\Z| (?:please|can you|could you|would you|you\b|пожалуйста|ты\b|вы\b|можешь)"
 )
 _BEFORE_DOER = re.compile(
-    r"\b(?:ask|asked|want|like|need|have|let|assign(?:ed)?(?: \w+)? to|(?:is|that's|it's) on"
+    r"\b(?:ask|asked|want|like|need|have|let|assign\w*(?: \w+){0,3} to|(?:is|that's|it's) on"
     r"|owner(?: is|:)|action(?: item)? (?:for|on)|(?:по)?про[сш]\w+|поруч\w+|пусть|за"
     r"|ответственн\w+(?: [—-]|:)?|\w{3,}[еи]т(?:ся)?) \Z"
 )
@@ -20,6 +20,7 @@ _AFTER_DOER = re.compile(
     r"| is (?:responsible|in charge))\b"
     r"|(?: \w+){0,3}? (?:\w+[еи]т(?:ся)?|долж(?:ен|на)|нужно|надо)\b"
 )
+_WILL = re.compile(r" (?:will|is going to|needs to|to follow up)\b")
 _RECIPIENT = re.compile(r"\b(?:to|with|for|from|tell|send|give|с|со|у|для|от|к) \Z")
 _THANKS = re.compile(r"\b(?:thanks|thank you|спасибо),? \Z")
 
@@ -48,7 +49,7 @@ def named(text: str, folded: str, roster: Roster, *, guess: bool) -> Named:
         elif mention.certain and _BEFORE_DOER.search(before):
             doer = doer or mention.name
         elif _AFTER_DOER.match(folded, mention.end) and not _RECIPIENT.search(before):
-            if mention.certain or (opens and guess):
+            if mention.certain or (opens and guess and _WILL.match(folded, mention.end)):
                 doer = doer or mention.name
         elif mention.certain and mention.start == 0:  # A recogniser left the comma out.
             addressee = mention.name

@@ -50,7 +50,7 @@ class Remark:
         if kind == "decision":
             return not features & {"question", "undecided", "others_decided"}
         if kind == "action_item":
-            listed = {"closing", "among_tasks"} <= features
+            listed = "closing" in features and bool(features & (_ASSIGNS | {"work"}))
             return (listed or bool(features & _SETS_A_TASK)) and not features & {"away", "refuses"}
         return True
 
@@ -85,7 +85,11 @@ def _remark(line: Line, number: int, text: str, roster: Roster) -> Remark:
     assent = _ASSENT.match(plain)
     content = terms(plain[assent.end() :] if assent else plain)
     deadline, found = due(text), cues(plain)
+    if deadline and fold(deadline) not in ("today", "сегодня"):
+        found.discard("in_the_room")  # Slides for Friday are no part of this call.
     people = named(text, folded, roster, guess="work" in found)
+    if people.addressee and "work" in found and not found & {"i_will", "we_will", "past"}:
+        found |= cues(plain.partition(" ")[2]) & {"asks"}  # "tom send it", with no comma.
     # "Tom will" and "the designer will" set a task; "the market will" does not.
     delegates = {"they_will", "role"} <= found or (
         people.doer is not None
@@ -96,11 +100,12 @@ def _remark(line: Line, number: int, text: str, roster: Roster) -> Remark:
     firm = undertakes and not found & {"in_the_room", "if", "hedges", "away"}
     settles = bool(found & _SETTLES)
     derived = {
-        "brief": len(content) < 2,
+        "brief": len(content) < 2 and not (deadline and undertakes),
         "full": len(content) >= 4,
         "long": len(content) >= 8,
         "after_10_minutes": line.start > 600,
         "after_20_minutes": line.start > 1200,
+        "hesitant": plain != folded,
         "due": deadline is not None,
         "undertakes": undertakes,
         "undertakes_work": firm and "work" in found,
@@ -131,6 +136,7 @@ def _add_surroundings(found: Sequence[Remark]) -> None:
             "among_plans": sum(bool(other.features & _PLANS) for other in near) >= 2,
             "on_topic": sum(said[term] > 1 for term in set(remark.terms)) >= 2,
             "assented": any(other.assents_to(remark) for other in found[at + 1 : at + 3]),
+            "thinking_aloud": any("hesitant" in other.features for other in [remark, *near]),
             "holds_the_floor": len(own) >= 5,
             "among_decisions": any(other.features & _SETTLES for other in near),
         }

@@ -74,7 +74,7 @@ class RunningNotes(BaseModel):
         self.notes = [note for note in spoken if note.id in kept]
 
     def shown(self) -> list[Note]:
-        """A long meeting that seldom says "we decided" is topped up with its likeliest decisions."""
+        """A long meeting that seldom says "we decided" gets its likeliest decisions too."""
         stated = sum(note.kind == "decision" for note in self.notes)
         wanted = self.mood.get("sentences", 0) // _SENTENCES_PER_DECISION
         likeliest = _hinted(self.notes, min(_MOST_HINTS, max(0, wanted - stated)))

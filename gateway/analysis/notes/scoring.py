@@ -1,6 +1,6 @@
 """How likely a sentence is to be a task, a decision or a key point.
 
-Three logistic models over the features in `remarks`. `benchmarks/analysis/fit.py` writes their
+Small logistic models over the features in `remarks`. `benchmarks/analysis/fit.py` writes their
 weights from the AMI Meeting Corpus (CC BY 4.0) and a few model-labelled business meetings.
 """
 
@@ -24,6 +24,5 @@ class Scorer(BaseModel):
 
 @cache
 def scorers() -> Mapping[str, Scorer]:
-    """By kind of note."""
     weights = files("gateway.analysis.notes").joinpath("weights.json").read_bytes()
     return TypeAdapter(dict[str, Scorer]).validate_json(weights)

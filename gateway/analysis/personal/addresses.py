@@ -38,6 +38,7 @@ _MAIL_WORDS = re.compile(
     r"\b(?:e-?mails?|mail|address|inbox|write|send|sent|reach|contact|cc|forward|ping|invite"
     r"|it's|that's|почт\w+|адрес\w*|\w{0,2}пиш\w+)\b"
 )
+_INTRODUCTION = re.compile(r"(?:\A|\n|[,:.] |\b(?:is|to|use|try) )\Z")
 _NOT_A_NAME = re.compile(
     r"me|us|him|her|them|you|it|is|are|was|were|be|s|re|that|this|one|out|up|online|available"
     r"|(?:look|work|host|locat|find|found|liv|start|point|sign|register|publish|post)\w*"
@@ -66,13 +67,14 @@ def emails(text: str) -> Iterator[Detail]:
 
 
 def _is_mailbox(text: str, start: int, name: str, domain: str) -> bool:
-    """ "At" is an ordinary word too: "have a look at example dot com"."""
+    """The word "at" has other uses: have a look at example dot com."""
     if _NOT_A_NAME.fullmatch(name.rpartition("'")[2]):
         return False
     return bool(
         not name.isalpha()
         or re.search(rf"\b(?:{_PROVIDERS})\b", domain)
         or _MAIL_WORDS.search(text, max(0, start - 60), start)
+        or ("dot" in domain and _INTRODUCTION.search(text, max(0, start - 8), start))
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gateway.analysis.personal import dictation
 from gateway.analysis.personal.checksums import is_card, is_inn, is_snils
@@ -28,7 +29,7 @@ _LABEL = re.compile(
 _UNIT = re.compile(
     r"\s?(?:[%₽$€£]|(?:руб|доллар|евро|тенге|процент|штук|человек|миллион|миллиард|млн|байт|строк"
     r"|запис(?:ей|и)\b|пользовател|секунд|dollar|euro|r[ou]+ble|pound|percent|million|billion|byte"
-    r"|row|record|user|unit|second|usd|eur|rub))"
+    r"|row|record|user|unit|second|usd|eur|rub)\w{0,3}\b)"
 )
 _NOT_PERSONAL = re.compile(
     r"\d{1,2}([.-])\d\d\1\d{4}(?:\D.*)?"  # A date, and perhaps a time.
@@ -53,6 +54,8 @@ _WELL_FORMED = re.compile(
     r"|\d{3}-\d{3}-\d{3}[ -]\d\d|\d{3}-\d{3}-\d{4}|\d{10,19})(?!\d)"
 )
 _STRAY_PIECES = 2
+_CARD_AND_MORE = (19, 20, 23)
+"""Sixteen digits, then the security code, the expiry date or both."""
 
 
 def numbers(text: str) -> Iterator[Detail]:
@@ -65,24 +68,34 @@ def numbers(text: str) -> Iterator[Detail]:
             yield from _in_run(text, start, end)
 
 
-def _in_run(text: str, start: int, end: int) -> Iterator[Detail]:
+def _in_run(text: str, start: int, end: int) -> list[Detail]:
     pieces = dictation.read(text, start, end)
     digits = "".join(piece.digits for piece in pieces)
-    if len(digits) < dictation.SHORTEST or _UNIT.match(text, end):
-        return
-    cue = _cue(text, start, end)
-    if found := list(_readings(text, pieces, cue)) or list(_well_formed(text, start, end)):
-        # An order number can pass any checksum by chance, so it is hidden but not reported.
+    if len(digits) < dictation.SHORTEST:
+        return []
+    cue, counts = _cue(text, start, end), _UNIT.match(text, end) is not None
+    found = list(_readings(text, pieces, cue)) or list(_well_formed(text, start, end))
+    if not found and cue == "card" and len(digits) in _CARD_AND_MORE and is_card(digits[:16]):
+        found = [Detail(start, end, "card")]
+    if found:
+        # An order number or a sum can pass a checksum by chance: it is hidden but not reported.
         labelled = _is_labelled(text, start)
-        yield from (Detail(d.start, d.end, None) if labelled else d for d in found)
-    elif not _NOT_PERSONAL.fullmatch(written := text[start:end]):
-        if _AMOUNT.search(written) and len(digits) < 13:
-            return
-        long = len(digits) >= 10 and not _LIST.fullmatch(written)
-        one_by_one = len(written.split()) == len(digits)
-        doubtful = cue or long or one_by_one or _HALF_A_CARD.match(text, start)
-        if doubtful and not _is_labelled(text, start):
-            yield Detail(start, end, None)
+        return [
+            replace(d, kind=None) if labelled or (counts and d.end == end) else d for d in found
+        ]
+    if counts or not _is_doubtful(text, start, end, digits, cued=cue is not None):
+        return []
+    return [] if _is_labelled(text, start) else [Detail(start, end, None)]
+
+
+def _is_doubtful(text: str, start: int, end: int, digits: str, *, cued: bool) -> bool:
+    """No valid number, but perhaps a misheard or unfinished one."""
+    written = text[start:end]
+    if _NOT_PERSONAL.fullmatch(written) or (_AMOUNT.search(written) and len(digits) < 13):
+        return False
+    long = len(digits) >= 10 and not _LIST.fullmatch(written)
+    one_by_one = len(written.split()) == len(digits)
+    return cued or long or one_by_one or _HALF_A_CARD.match(text, start) is not None
 
 
 def _is_labelled(text: str, start: int) -> bool:
@@ -139,7 +152,7 @@ def _well_formed(text: str, start: int, end: int) -> Iterator[Detail]:
 
 
 def _kind(digits: str, written: str, cue: str | None, plus: bool) -> Kind | None:
-    if plus and 10 <= len(digits) <= 15:
+    if plus and 10 <= len(digits) <= 15 and not digits.endswith("000000"):
         return "phone"
     if cue == "inn" and is_inn(digits):
         return "inn"
@@ -175,6 +188,8 @@ def _local_phone(digits: str, written: str) -> bool:
 def _phone_shape(digits: str, written: str) -> bool:
     if _PHONE_GROUPS.fullmatch(written) or _BRITISH_PHONE.fullmatch(written):
         return True
-    if len(digits) != 10 or not _LETTER.search(written):
+    if len(digits) != 10:
         return False
-    return bool(_AMERICAN_PHONE.fullmatch(digits)) if written.isascii() else digits[0] == "9"
+    if written.isascii() and _LETTER.search(written):
+        return _AMERICAN_PHONE.fullmatch(digits) is not None
+    return digits[0] == "9" and not (written.isdigit() and is_inn(digits))

@@ -1,4 +1,4 @@
-"""Meetings' notes and findings. AGIL makes no call at the end, so the last of them are only here."""
+"""Meetings' notes and findings. AGIL makes no call at the end, so the last are only here."""
 
 from pydantic import Field
 
