@@ -87,7 +87,7 @@ def _command(clause: Clause, scores: Scores, control: Control | None) -> Intent:
         return Intent(Mood.DO, control, direction)
     if control and clause.asks and scores[Mood.STATUS] > max(_CLEAR, scores[Mood.OTHER]):
         return Intent(Mood.STATUS, control)
-    if scores[Mood.OTHER] > _CLEAR and (clause.asks or not control):
+    if clause.has_question_word or (scores[Mood.OTHER] > _CLEAR and (clause.asks or not control)):
         return _ELSEWHERE
     return Intent(Mood.UNSURE, control) if control or clause.has_verb else _ELSEWHERE
 

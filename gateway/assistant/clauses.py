@@ -53,6 +53,11 @@ class Clause:
         return self.words[0].text == "можно" or [w.meaning for w in self.words[:2]] == ["can", "i"]
 
     @property
+    def is_request(self) -> bool:
+        """It says to do something, unlike "the chat" or "which files"."""
+        return (self.has_verb or self.has("my", "blur")) and not self.has_question_word
+
+    @property
     def is_condition(self) -> bool:
         return self.joint == "if" or self.words[0].meaning == "if"
 

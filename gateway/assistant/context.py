@@ -12,6 +12,8 @@ _BETWEEN_REQUESTS = re.compile(r"[.!;]\s+|\s(?:and|then|и|потом|а)\s+", r
 
 
 def reading_of(message: str, read: list[Read]) -> Reading:
+    if _is_one_question(read):
+        return Reading(question=message)
     read = _in_context(read)
     asked = next((at for at, pair in enumerate(read) if _is_question(*pair)), None)
     if asked is None:
@@ -19,14 +21,26 @@ def reading_of(message: str, read: list[Read]) -> Reading:
         return Reading(intents, question="" if intents else message)
     question, before = read[asked][0], read[:asked]
     # "Mute me and tell me..." has a command; "Camera on, is that required?" has none.
-    if before and question.joint != "," and all(meant.mood is Mood.DO for _, meant in before):
+    commands = all(meant.mood is Mood.DO and clause.is_request for clause, meant in before)
+    if before and commands and question.joint != ",":
         return Reading(_final(before), _BETWEEN_REQUESTS.split(message, maxsplit=asked)[-1])
     apart = [
         (clause, meant)
         for clause, meant in read
-        if clause.sentence != question.sentence and clause.has_verb and not clause.questioned
+        if clause.sentence != question.sentence and clause.is_request and not clause.questioned
     ]
     return Reading(tuple(meant for meant in _final(apart) if meant.mood is Mood.DO), message)
+
+
+def _is_one_question(read: list[Read]) -> bool:
+    """Commas cut it into pieces, and one reads as a command: "Can we, by law, record the call?"."""
+    asking = {clause.sentence for clause, _ in read if clause.questioned}
+    pieces = [c for c, intent in read if intent.mood is Mood.DO and c.sentence in asking]
+    requested = any(
+        piece.has("can", "me", "my") or (piece is read[0][0] and piece.is_request)
+        for piece in pieces
+    )
+    return bool(pieces) and not requested and any(intent.mood is Mood.OTHER for _, intent in read)
 
 
 def _is_question(clause: Clause, intent: Intent) -> bool:

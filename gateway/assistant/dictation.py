@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 _POLITE = r"""(?:(?:please|pls|just|hey|ok|okay|now|also|kindly|(?:can|could|would|will)\s+you
     |i(?:\s+want|\s+need|'d\s+like)(?:\s+you)?\s+to|let's|assistant
@@ -18,6 +19,7 @@ _PLEASE = r"(?:please|pls|for\s+me|пожалуйста|плиз|от\s+меня
 _EXTRA = rf"(?:[\s,]+(?:{_MESSAGE}|{_ALL}|{_PLEASE})\b){{0,3}}"
 _START = r"(?:^|(?<=[,.;!])\s*|\s(?:and|then|и|потом|затем|а)\s+)"
 _FLAGS = re.IGNORECASE | re.VERBOSE | re.DOTALL
+_MOST_CLAUSES_BEFORE = 12
 
 _TEXT_LAST = re.compile(
     rf"""{_START}{_POLITE}(?:
@@ -25,7 +27,8 @@ _TEXT_LAST = re.compile(
         | let\s+{_ALL}\s+know\s+{_CHAT}\b
         | (?:tell|message|ask|text)\s+(?:the\s+)?chat\b
         | send\s+a\s+chat\s+message\b
-        | (?:{_SEND}{_EXTRA}\s+)?(?:{_MESSAGE}\s+)?(?:{_CHAT}|chat|чат)(?=\s*:)
+        | (?:{_MESSAGE}\s+)?{_CHAT}(?=\s*:)
+        | (?:^|{_SEND}\s+)(?:chat|чат)(?=\s*:)
     )(?P<text>.*)""",
     _FLAGS,
 )
@@ -73,14 +76,8 @@ class Dictation:
 def find_dictation(message: str) -> Dictation | None:
     """The first request in `message` to write something in the chat."""
     message = message.strip()
-    matches = [
-        match
-        for pattern in (_TEXT_LAST, _CHAT_FIRST, _TEXT_FIRST, _CHAT_IMPLIED)
-        if (match := pattern.search(message))
-    ]
-    if not matches:
+    if not (match := _first_request(message)):
         return None
-    match = min(matches, key=re.Match.start)
     before, after = message[: match.start()], message[match.end() :]
     text = match["text"].strip()
     marked = text.startswith((":", "—", "–", "- "))
@@ -97,3 +94,11 @@ def find_dictation(message: str) -> Dictation | None:
     if match.re is not _TEXT_FIRST and not marked and _NO_MESSAGE.match(text):
         return None
     return Dictation(before, text if text.strip(".?! ") or marked else "", after)
+
+
+def _first_request(message: str) -> re.Match[str] | None:
+    for clause in islice(re.finditer(_START, message, _FLAGS), _MOST_CLAUSES_BEFORE):
+        for pattern in (_TEXT_LAST, _CHAT_FIRST, _TEXT_FIRST, _CHAT_IMPLIED):
+            if match := pattern.match(message, clause.start()):
+                return match
+    return None

@@ -1,12 +1,18 @@
 import sqlite3
-from contextlib import closing
+from contextlib import aclosing, closing
 
 import pytest
 
+from benchmarks.assistant.labelled import request_for
+from gateway.assistant.intents import Control, Intent, Mood, Reading
+from gateway.assistant.interpreter import Interpreter
 from gateway.checker import samples
 from gateway.config.settings import Budgets
 from gateway.contract import SHOWN_TEXT_CHARS, Route, Tool, parse, utf16_length
+from gateway.llm import Llm
+from gateway.runtime import Deadline
 from gateway.storage.tables import receiver
+from prompts import Prompts
 from tests.support.fake_llm import GARBAGE, HANG, REFUSE, FakeLlm
 from tests.support.gateway import TENANT
 
@@ -168,3 +174,14 @@ async def test_with_storage_down_nothing_is_proposed(start):
         result = await site.say("выключи микрофон")
     assert (result.outcome, tools(result)) == ("unavailable", [])
     assert "недоступен" in result.reply.text
+
+
+@pytest.mark.xdist_group("ollama")
+async def test_a_real_model_server_takes_the_schema_and_keeps_to_it(ollama):
+    llm = Llm(ollama.settings())
+    request = request_for(UNSURE).model_copy(update={"tools": ["toggle_camera"]})
+    doubt = Reading((Intent(Mood.UNSURE, Control.CAMERA),), sure=False)
+    async with aclosing(llm):
+        reading = await Interpreter(llm, Prompts()).read(request, doubt, "en", Deadline.after(120))
+    assert {intent.control for intent in reading.intents} <= {Control.CAMERA}
+    assert reading.intents or reading.question == UNSURE
