@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -26,7 +27,7 @@ from rag_index.stores import open_store
 
 TENANT = "acme"
 PEOPLE = [f"person{number}" for number in range(400)]
-PAGES = {"hr": 25, "legal": 10, "it": 50, "office": 25, "sales": 40}
+PAGES = {"hr": 38, "legal": 15, "it": 75, "office": 38, "sales": 60}
 FACTS = 8
 """Sentences on a page. A question asks for one of them."""
 
@@ -35,6 +36,7 @@ def fact(namespace: str, page: int, number: int) -> str:
     return f"Rule {number} of {namespace} page {page} says what an employee does in this case."
 
 
+@cache
 def document(namespace: str, page: int) -> Document:
     text = " ".join(fact(namespace, page, number) for number in range(FACTS))
     title, blocks = f"{namespace} {page}", (Block("paragraph", text),)

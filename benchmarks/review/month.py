@@ -23,7 +23,7 @@ from rag_index import Index
 WEEKS, WORKDAYS, ASKS_A_DAY = 4, 5, 40
 
 FIRST_SEED = 100
-"""`init`'s rules were chosen on the seeds 0 to 4."""
+"""`init`'s rules were chosen on the seeds 0 to 4, with one company of middling size."""
 
 SENSITIVE = ("hr", "legal")
 SENSITIVE_SHARE = 0.25
@@ -66,12 +66,14 @@ def questions(seed: int, sensitive_share: float) -> Iterator[Ask]:
     """No two have the same wording, so asking again and verified answers save nothing."""
     chance = random.Random(seed)
     activity = [chance.lognormvariate(0, 1) for _ in PEOPLE]
-    every_page = [(ns, page) for ns, count in PAGES.items() for page in range(count)]
+    # Each seed is another company, with from a third to all of each namespace's pages.
+    pages = {ns: chance.randint(most // 3, most) for ns, most in PAGES.items()}
+    every_page = [(ns, page) for ns, count in pages.items() for page in range(count)]
     while True:
         sensitive = chance.random() < sensitive_share
         areas = [ns for ns in PAGES if (ns in SENSITIVE) == sensitive]
-        (namespace,) = chance.choices(areas, [PAGES[ns] for ns in areas])
-        (page,) = chance.choices(range(PAGES[namespace]), zipf(PAGES[namespace]))
+        (namespace,) = chance.choices(areas, [pages[ns] for ns in areas])
+        (page,) = chance.choices(range(pages[namespace]), zipf(pages[namespace]))
         second = [chance.choice(every_page)] * (chance.random() < SECOND_SOURCE)
         yield Ask(
             person=chance.choices(PEOPLE, activity)[0],

@@ -109,6 +109,9 @@ def operations(company: Company, stack: ExitStack) -> dict[str, Callable[[], obj
         "List the approved by a reason that no item has": get(
             "/approvals?status=approved&reason=injection"
         ),
+        "List the approved in a namespace that no item has": get(
+            "/approvals?status=approved&namespaceId=finance"
+        ),
         "List by reference": get(f"/approvals?reference={waiting[0][:8]}"),
         "List all, as a reviewer who may see none": get("/approvals", "outsider"),
         "Read an item": get(f"/approvals/{waiting[0]}"),

@@ -9,7 +9,6 @@ from rag_index import Index
 from rag_index.stores import open_store
 from tests.conftest import fresh_postgres
 from tests.review.desk import Desk
-from tests.support.gateway import indexed_company, northlight, start  # noqa: F401 (fixtures)
 
 
 @pytest.fixture(scope="session")

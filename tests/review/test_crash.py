@@ -3,12 +3,8 @@
 import asyncio
 import base64
 import itertools
-import socket
-import subprocess
-import sys
 import time
 from collections import defaultdict
-from contextlib import contextmanager, suppress
 
 import httpx
 import pytest
@@ -21,6 +17,7 @@ from gateway.review import Reviewer, Role
 from gateway.review.delivery import couriers
 from tests.support.gateway import SECRET, TENANT, running
 from tests.support.loopback import Answer, serving
+from tests.support.processes import serve
 
 pytestmark = pytest.mark.anyio
 
@@ -33,18 +30,6 @@ secrets = ["EVENTS_SECRET"]
 threshold = 1000
 max_open_per_asker = 1000
 """
-
-
-@contextmanager
-def server(config):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [sys.executable, "-m", "gateway", "serve", f"--config={config}", f"--port={port}"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            yield process, f"http://127.0.0.1:{port}"
-        finally:
-            process.kill()
 
 
 async def load_until_killed(process, url, token):
@@ -75,11 +60,6 @@ async def load_until_killed(process, url, token):
         AgilClient(url, secret=SECRET) as agil,
         httpx.AsyncClient(base_url=url, headers=headers, trust_env=False, timeout=None) as http,
     ):
-        while process.poll() is None:
-            with suppress(httpx.TransportError):
-                await http.get("/healthz")
-                break
-            await asyncio.sleep(0.05)
         ends = await asyncio.gather(*(work() for _ in range(6)), return_exceptions=True)
     assert all(end is None or isinstance(end, httpx.TransportError) for end in ends), ends
     return held, decided
@@ -107,8 +87,8 @@ async def test_all_that_was_acknowledged_before_a_kill_is_there_and_is_delivered
             gateway.review.accounts.add(None, Reviewer("admin", TENANT, Role.ADMIN))
             token = gateway.review.proofs.issue_token(None, "admin")
 
-        with server(northlight) as (process, url):
-            held, decided = await load_until_killed(process, url, token)
+        with serve(northlight) as server:
+            held, decided = await load_until_killed(server.process, server.url, token)
         assert len(decided) >= 25
 
         # A minute later, when the dead process's hold on the outbox has lapsed.

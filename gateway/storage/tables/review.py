@@ -53,7 +53,7 @@ approvals = Table(
     Column("withdrawn", Boolean, nullable=False, default=False),
     Column("forgotten", Boolean, nullable=False, default=False),
     Index(None, "is_open", "tenant", "queue", "seq"),
-    Index(None, "tenant", "queue", "status", "seq", "namespace", "reasons"),
+    Index(None, "tenant", "queue", "status", "seq", "namespace"),
     Index(None, "tenant", "queue", "seq"),
     Index(None, "tenant", "namespace", "seq"),
     Index(None, "forgotten", "closed_at"),
@@ -67,13 +67,16 @@ HELD_FOR = {
         *("first_interaction", "not_autonomous", "sampled"),
     )
 }
-"""A condition for each reason. Each has an index, so that a rare reason is found at once."""
+"""A condition for each reason. Each has indexes, so that a rare reason is found at once."""
 
 for _reason, _condition in HELD_FOR.items():
-    _columns = approvals.c.tenant, approvals.c.queue, approvals.c.seq
-    Index(
-        f"ix_approvals_{_reason}", *_columns, sqlite_where=_condition, postgresql_where=_condition
-    )
+    for _suffix, _status in (("", ()), ("_status", (approvals.c.status,))):
+        Index(
+            f"ix_approvals_{_reason}{_suffix}",
+            *(approvals.c.tenant, approvals.c.queue, *_status, approvals.c.seq),
+            sqlite_where=_condition,
+            postgresql_where=_condition,
+        )
 
 approval_texts = Table(
     "approval_texts",
