@@ -64,7 +64,7 @@ def numbered(labels: list[str]) -> set[tuple[str, int]]:
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--errors", action="store_true", help="list the cases that went wrong")
-    parser.add_argument("--sets", nargs="+", default=["development", "report"])
+    parser.add_argument("--sets", nargs="+", default=["development", "mended", "report"])
     args = parser.parse_args()
     print("| Set | Rules | Cases | Near misses | Precision | Recall |\n|---|---|--:|--:|--:|--:|")
     errors = []

@@ -29,6 +29,8 @@ def test_one_wrong_digit_fails_the_check(check, number):
     [
         ("email", "пишите на ", "ivan.petrov@example.ru", ", спасибо"),
         ("email", "почта ", "иван точка петров собака мейл точка ру", " вот"),
+        ("email", "это ", "мария дефис ким собака.\nРамблер, точка, ру", "."),
+        ("phone", "", "8 девятьсот 15 двести 40 18 77", ""),
         ("email", "it's ", "john dot smith at example dot com", "."),
         ("phone", "звоните ", "+7 (916) 123-45-67", " утром"),
         ("phone", "это ", "восемь девятьсот шестнадцать сто пять сорок пять ноль семь", ""),
@@ -53,6 +55,7 @@ def test_personal_data_is_named_and_masked_exactly(kind, before, secret, after):
     [
         "бюджет 89 161 234 567 рублей",
         "встреча 12.03.2025 14:30",
+        "we are at 55.755826, 37.617300",
         "the server is 192.168.100.200",
         "в 2021, 2022, 2023, 2024 годах",
         "the scores were 10, 20, 30, 40, 50",

@@ -8,15 +8,15 @@ import regex
 from gateway.analysis.personal.details import Detail
 
 _ZONES = (
-    "com|org|net|edu|gov|io|co|ai|dev|app|info|biz|me|tech|pro|example|ru|su|by|kz|ua|uk|us|de|fr"
-    "|eu|ca|au|in|ру|рф|ком|орг|нет|ио|инфо|бай|кз|про|ар ю|эр у"
+    "com|org|net|edu|gov|dev|app|info|biz|tech|pro|online|cloud|example|[a-z]{2}"
+    "|ру|рф|ком|орг|нет|ио|инфо|бай|кз|про|ар ю|эр у"
 )
 _PROVIDERS = (
     "gmail|yahoo|outlook|hotmail|icloud|proton(?:mail)?|yandex|rambler|mail"
     "|яндекс|рамблер|м[еэ]йл|маил|д?жи?\\s?м[еэ]йл|гм[еэ]йл|гмаил|аутлук"
 )
 _WORD = r"[^\W_]{1,40}+"
-_DOT = r"(?:\.|,?\s{1,3}(?:точка|dot|дот|\.)\s{1,3}|\s?[(\[]dot[)\]]\s?)"
+_DOT = r"(?:\.|,?\s{1,3}(?:(?:точка|dot|дот)[,.]?|\.)\s{1,3}|\s?[(\[]dot[)\]]\s?)"
 _JOINT = (
     rf"(?:{_DOT}|[_+%'-]|\s{{1,3}}(?:(?:нижнее )?подчеркивание|дефис|тире"
     r"|underscore|dash|hyphen|plus)\s{1,3})"
@@ -24,7 +24,7 @@ _JOINT = (
 # The search starts from the "at", which is rare, and reads the name backwards from there.
 _DOMAIN = re.compile(
     rf"@(?P<typed>(?:[\w-]{{1,63}}+\.){{1,5}}[^\W\d_]{{2,24}}\b)"
-    r"|(?P<at>@|[(\[]at[)\]]|\b(?:собак[аи]|собачка|эт|at(?: sign)?)\b),?\s{0,3}"
+    r"|(?P<at>@|[(\[]at[)\]]|\b(?:собак[аи]|собачка|эт|at(?: sign)?)\b)(?:,|\.(?=\n))?\s{0,3}"
     rf"(?:{_WORD}(?:{_JOINT}{_WORD}|\s{_WORD}(?={_DOT})){{0,4}}{_DOT}(?:{_ZONES})\b"
     rf"|(?:{_PROVIDERS})(?:\s(?:ру|ком|ru|com))\b)"
 )
@@ -32,7 +32,7 @@ _TYPED_NAME = regex.compile(r"(?r)\w[\w.%+'-]{0,63}")
 _SPELLED = r"(?:(?:[^\W_][\s-]){2,20})?"
 _SAID_NAME = regex.compile(
     rf"(?r)\b(?P<name>{_SPELLED}(?:[^\W_]{{1,40}}{_JOINT}){{0,4}}[^\W_]{{1,40}}(?:\s\d{{1,4}})?)"
-    r",?\s{0,3}"
+    r"(?:,|\.(?=\n))?\s{0,3}"
 )
 _MAIL_WORDS = re.compile(
     r"\b(?:e-?mails?|mail|address|inbox|write|send|sent|reach|contact|cc|forward|ping|invite"

@@ -94,7 +94,9 @@ class _Reader:
 
     def hear(self, word: str) -> bool:
         """False for a filler."""
-        if word.isdigit():
+        if word.isdigit() and word[0] != "0" and len(word) < len(str(self._room)):
+            self._add(int(word))  # «девятьсот 15»
+        elif word.isdigit():
             self._append(word)
         elif word in _VALUES:
             self._add(_VALUES[word])

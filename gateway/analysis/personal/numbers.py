@@ -35,7 +35,7 @@ _NOT_PERSONAL = re.compile(
     r"\d{1,2}([.-])\d\d\1\d{4}(?:\D.*)?"  # A date, and perhaps a time.
     r"|(?:19|20)\d\d-\d\d-\d\d(?:\D.*)?"
     r"|\d{1,3}(?:\.\d{1,3}){3}"  # An IP address.
-    r"|\d+[.,]\d+"
+    r"|\d+[.,]\d+(?:,?\s\d+[.,]\d+)*"
     r"|[1-9]\d{0,2}(?:[\s,]\d{3})+(?:[.,]\d\d)?"  # An amount in thousands.
     r"|(?:(?:19|20)\d\d\W*)+"
 )
