@@ -1,4 +1,4 @@
-"""Checks an installation. It downloads, creates and migrates nothing."""
+"""Checks an installation. It creates no state and prepares no model."""
 
 from collections.abc import Iterator
 

@@ -18,7 +18,7 @@ from gateway.people import People
 from gateway.review import delivery
 from gateway.review.reviewers import active_reviewers
 from gateway.storage import Database
-from rag_index.encoders import default_cache_dir, is_prepared
+from rag_index.encoders import chosen_device, default_cache_dir, is_prepared
 from rag_index.errors import RagError
 
 _INDEX = "Run `agil-gateway index`."
@@ -26,7 +26,7 @@ _INDEX = "Run `agil-gateway index`."
 
 def search(settings: Settings) -> Iterator[Note]:
     names, cache = settings.search, settings.search.models_dir or default_cache_dir()
-    if not (
+    if chosen_device(names.device) == "cpu" and not (
         is_prepared("embedder", names.embedder, cache)
         and is_prepared("reranker", names.reranker, cache)
     ):
@@ -38,8 +38,9 @@ def search(settings: Settings) -> Iterator[Note]:
             index.encoders.reranker.score("Отпуск?", ["Leave lasts 28 days."])
             yield ok("encoders", f"{names.embedder} and {names.reranker} run")
             if not index.calibration:
-                remedy = "Fit it on your own questions with `agil-gateway eval`."
-                yield warning("encoders", "confidence is not calibrated for this pair", remedy)
+                finding = "confidence is not calibrated for this pair, so every answer is held"
+                remedy = "Fit it on your own questions with `agil-gateway eval --calibrate`."
+                yield warning("encoders", finding, remedy)
             if _exists(settings.index_location):
                 if index.needs_rebuild():
                     yield problem("index", "it was built with another embedder", _INDEX)

@@ -25,8 +25,9 @@ strace -f --seccomp-bpf -e trace=connect,sendto,sendmmsg -o trace sh -euc '
     agil-gateway index
     agil-gateway serve & server=$!
     trap "kill $server; wait" EXIT
-    until agil-gateway send knowledge "Where do visitors park?"; do kill -0 $server; done
-    agil-gateway check http://127.0.0.1:8080 --tenant acme
+    until agil-gateway send knowledge "Where do visitors park?"; do kill -0 $server; sleep 2; done
+    agil-gateway send analysis "We decided to ship on Friday."
+    agil-gateway check http://127.0.0.1:8080 --tenant acme --route assistant
     agil-gateway doctor
 '
 """

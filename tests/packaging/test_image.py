@@ -9,13 +9,14 @@ import os
 import re
 import shlex
 import shutil
-import socket
 import subprocess
 import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
+
+from tests.support.processes import free_port
 
 IMAGE_PATH = re.compile(r"(?<![\w/])(?=/(?:src|(?:opt|etc|var/lib)/agil-gateway)\b)")
 
@@ -92,8 +93,7 @@ def test_the_stages_make_a_healthy_server_without_torch(checkout, run, tmp_path)
     example = (checkout / "deploy/gateway.example.toml").read_text()
     config.write_text(IMAGE_PATH.sub(str(root), example))
 
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = str(probe.getsockname()[1])
+    port = str(free_port())
     serve, healthcheck = (
         [word.replace("8080", port).replace("0.0.0.0", "127.0.0.1") for word in command]
         for command in (
