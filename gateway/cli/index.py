@@ -34,7 +34,10 @@ def command(
     if source and not only:
         choices = ", ".join(name for _, name in keys)
         raise click.BadParameter(f"choose one of: {choices}", param_hint="--source")
-    People(settings)  # A wrong directory file is told now, not after the long part.
+    people = People(settings)  # A wrong directory file is told now, not after the long part.
+    for name in settings.tenants:
+        for doubt in people.doubts(name):
+            click.echo(f"{name}: {doubt}", err=True)
     _yield_to_the_server()
     with (
         closing(open_database(settings)) as db,

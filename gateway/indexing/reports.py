@@ -62,11 +62,14 @@ def due(conn: Connection, timetables: dict[Key, Timetable], now: float) -> list[
     ]
 
 
-def save(conn: Connection, report: SyncReport, timetable: Timetable, now: float) -> None:
+def save(
+    conn: Connection, report: SyncReport, timetable: Timetable, now: float, *, final: bool = True
+) -> None:
+    """Until its report is `final` a source stays due, so a killed sync is taken up again."""
     values = {
         "settings_digest": timetable.settings_digest,
         "finished_at": now,
-        "interrupted": report.pending > 0 and not report.failures,
+        "interrupted": not final or (report.pending > 0 and not report.failures),
         "report": _REPORT.dump_python(report, mode="json"),
     }
     conn.execute(

@@ -90,6 +90,8 @@ class _Run:
             with self._step(sync.report):
                 sync.finish()
         self._drop_unconfigured()
+        for report in done:
+            self._save(report, final=True)
         return done
 
     def _survey(self, key: Key) -> SyncReport:
@@ -169,9 +171,12 @@ class _Run:
             report.failures.append(f"an unexpected {type(error).__name__}: see the log")
         self.lease.check()
         report.seconds += time.monotonic() - began
-        with self.db.write() as conn:
-            timetable = self._timetables[report.collection, report.source]
-            reports.save(conn, report, timetable, self.clock())
+        self._save(report, final=False)
+
+    def _save(self, report: SyncReport, *, final: bool) -> None:
+        timetable = self._timetables[report.collection, report.source]
+        with self.db.write(durable=final) as conn:
+            reports.save(conn, report, timetable, self.clock(), final=final)
 
     def _drop_unconfigured(self) -> None:
         """Only what a sync can rebuild: pushed documents stay in the state."""

@@ -69,11 +69,9 @@ class _Scheduler:
         last = {(r.collection, r.source): r for r in reports.last_reports(conn)}
         for key in order.sources:
             report = last.get(key) or SyncReport(*key, started_at=order.issued_at)
-            if status and (
-                report.pending or key not in last or report.started_at < order.issued_at
-            ):
+            if status:
                 cause = f"the sync process ended with status {status}: run `index` to see why"
-                report = replace(report, failures=[cause])
+                report = replace(report, failures=list(dict.fromkeys([*report.failures, cause])))
                 reports.save(conn, report, self._timetables[key], self._clock())
             counts = ("added", "updated", "removed", "rights_changed", "pending")
             log.log(

@@ -13,7 +13,8 @@ _KINDS = {
 
 
 def describe(report: SyncReport) -> str:
-    noun = "people" if report.source == snapshots.LDAP else "documents"
+    noun = "account" if report.source == snapshots.LDAP else "document"
+    noun += "" if report.documents == 1 else "s"
     counts = {
         "added": report.added,
         "updated": report.updated,

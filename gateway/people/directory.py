@@ -30,6 +30,16 @@ def read(path: Path) -> list[Account]:
         raise ConfigError(f"directory {path}: {error}") from error
 
 
+def doubts(accounts: list[Account]) -> list[str]:
+    """Splitting at a comma could put somebody into a group that they are not in, so we only ask."""
+    groups = {name for account in accounts for name in account.groups if "=" not in name}
+    return [
+        f"the directory's {name!r} is read as one group: separate groups with ;"
+        for name in sorted(groups)
+        if "," in name or "|" in name
+    ]
+
+
 def _accounts(rows: list[list[str]]) -> Iterator[tuple[int, Account]]:
     columns: list[str | None] = []
     for number, row in enumerate(rows, 1):
@@ -38,7 +48,7 @@ def _accounts(rows: list[list[str]]) -> Iterator[tuple[int, Account]]:
             columns = names
             if len(known := [name for name in names if name]) > len(set(known)):
                 raise ValueError(f"row {number} names a column twice")
-        elif columns and any(map(str.strip, row)) and not row[0].startswith("#"):
+        elif columns and any(map(str.strip, row)) and not row[0].startswith(("#", "```")):
             if any(map(str.strip, row[len(columns) :])):
                 raise ValueError(f"row {number} is longer than the header: put its lists in quotes")
             yield number, _account(number, dict(zip(columns, row, strict=False)))

@@ -73,6 +73,10 @@ class People:
         """What is wrong with the directory file. Until it is mended, all askers are strangers."""
         return self._tenants[tenant].view().problem
 
+    def doubts(self, tenant: str) -> list[str]:
+        """What in the directory file may not mean what its author meant."""
+        return self._tenants[tenant].view().doubts
+
     def refresh(self) -> None:
         """Take in what syncs have stored since the last call."""
         wanted = [(name, origin) for name, t in self._tenants.items() for origin in t.origins]
@@ -106,6 +110,7 @@ class _View:
     inputs: object
     roster: Roster | None
     problem: str | None = None
+    doubts: list[str] = field(default_factory=list)
 
 
 class _Tenant:
@@ -154,4 +159,6 @@ class _Tenant:
             for origin, snapshot in held.items()
         }
         ldap = believed.pop(snapshots.LDAP, [])
-        return _View(inputs, Roster([listed, ldap], believed.values()))
+        return _View(
+            inputs, Roster([listed, ldap], believed.values()), None, directory.doubts(listed)
+        )

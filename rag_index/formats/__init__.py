@@ -17,7 +17,7 @@ _READERS = {
     suffix: reader
     for reader, suffixes in {
         "markdown.read": ".md .markdown .mdx",
-        "text.read": ".txt",
+        "text.read": ".txt .rst .adoc",
         "html.read": ".html .htm .xhtml",
         "delimited.read": ".csv .tsv",
         "word.read": ".docx .docm",
@@ -42,8 +42,12 @@ _FOREIGN = frozenset(
 )
 """Documents that we cannot read. Unlike pictures and archives, they are worth a complaint."""
 
-SELF_RESTRICTING = frozenset((".md", ".markdown", ".mdx", ".txt"))
+SELF_RESTRICTING = frozenset(
+    suffix for suffix, reader in _READERS.items() if reader in ("markdown.read", "text.read")
+)
 """Formats with front matter."""
+_MAY_BE_BLANK = SELF_RESTRICTING | {".confluence", ".mediawiki-html", ".html", ".htm"}
+"""Handbooks have stubs and redirects. An office file without text is more likely a picture."""
 
 _OLE = bytes.fromhex("d0cf11e0")
 
@@ -63,9 +67,14 @@ def read(suffix: str, data: bytes, limits: Limits | None = None) -> Content:
     limits = limits or Limits()
     if suffix not in _READERS:
         raise Unreadable(f"the format {suffix} is not supported: export it as PDF or DOCX")
-    if not data:
-        return Content(())
     limits.check_size(len(data))
+    content = _parse(suffix, data, limits) if data else Content(())
+    if not content.blocks and suffix not in _MAY_BE_BLANK:
+        raise Unreadable(content.unread or "holds no text: if it is a scan, save it as PDF")
+    return content
+
+
+def _parse(suffix: str, data: bytes, limits: Limits) -> Content:
     module, function = _READERS[_true_suffix(suffix, data)].split(".")
     imported = importlib.import_module(f"{__name__}.{module}")
     reader: Callable[..., Content] = getattr(imported, function)

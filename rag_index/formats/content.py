@@ -1,6 +1,7 @@
 """What is read from a file, and the builder that every format fills."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 
 from rag_index.documents import Block, BlockKind
@@ -49,7 +50,7 @@ class Content:
 
 
 def tidy(text: str) -> str:
-    return " ".join(text.translate(_UNSEEN).split())
+    return " ".join(unicodedata.normalize("NFC", text).translate(_UNSEEN).split())
 
 
 class Outline:

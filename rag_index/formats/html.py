@@ -225,7 +225,8 @@ def _grid(table: HtmlElement) -> Grid:
             while column in places[top]:
                 column += 1
             width = max(1, min(_number(node, "colspan"), _MAX_COLUMNS - column))
-            for covered in places[top : top + max(1, _number(node, "rowspan"))]:
+            height = max(1, _number(node, "rowspan")) if column < _MAX_COLUMNS else 1
+            for covered in places[top : top + height]:
                 covered.update(dict.fromkeys(range(column, column + width), cell))
             column += width
     return [[row.get(at) or Cell() for at in range(max(row, default=-1) + 1)] for row in places]

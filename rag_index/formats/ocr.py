@@ -10,7 +10,7 @@ from itertools import groupby
 
 from PIL import Image, ImageSequence
 
-from rag_index.formats.content import Content, Outline, Unreadable
+from rag_index.formats.content import Content, Outline
 from rag_index.formats.text import add_text
 
 OUT_OF_TIME = "not reached within the time limit"
@@ -28,12 +28,9 @@ class UnreadPages:
         self._by_cause[cause].append(number)
 
     def content(self, outline: Outline, title: str = "") -> Content:
-        """What was read, with a note of the rest; or `Unreadable` if nothing was."""
+        """What was read, with a note of the rest."""
         unread = "; ".join(f"{_named(pages)}: {cause}" for cause, pages in self._by_cause.items())
-        content = outline.content(title, unread)
-        if unread and not content.blocks:
-            raise Unreadable(unread)
-        return content
+        return outline.content(title, unread)
 
 
 def read(data: bytes, seconds: float) -> Content:

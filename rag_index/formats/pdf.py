@@ -87,27 +87,33 @@ def _span(word: dict[str, Any]) -> Span:
 
 
 def _tables(page: Page) -> list[Table]:
-    """Tables with rules. One that is open at the sides is closed, or it would lose two columns."""
+    """Tables with rules. One without an outer frame is given one, or it would lose its rim."""
     tables = page.find_tables()
-    sides = []
-    for left, top, right, bottom in (table.bbox for table in tables):
-        rules = [
-            rule
-            for rule in page.horizontal_edges
-            if top - 1 <= rule["top"] <= bottom + 1 and rule["x0"] < right and rule["x1"] > left
-        ]
-        ends = {
-            min((r["x0"] for r in rules), default=left),
-            max((r["x1"] for r in rules), default=right),
-        }
-        side = {"object_type": "line", "top": top, "bottom": bottom, "height": bottom - top}
-        sides += [
-            side | {"x0": x, "x1": x, "width": 0} for x in ends if not left - 5 < x < right + 5
-        ]
-    if sides:
-        tables = page.find_tables({"explicit_vertical_lines": sides})
+    frames = [frame for table in tables if (frame := _frame(page, table.bbox))]
+    if frames:
+        lines = {"explicit_vertical_lines": frames, "explicit_horizontal_lines": frames}
+        tables = page.find_tables(lines)
     # A frame around a note has rules too, but only one column.
     return [t for t in tables if len(t.cells) > 2 and len({cell[0] for cell in t.cells}) > 1]
+
+
+def _frame(page: Page, box: tuple[float, float, float, float]) -> dict[str, Any] | None:
+    """The rectangle that the rules touching `box` reach to, if they stick out of it."""
+    left, top, right, bottom = box
+    rules = [
+        (rule["x0"], rule["top"], rule["x1"], rule["bottom"])
+        for rule in page.edges
+        if rule["x0"] <= right + 1 and rule["x1"] >= left - 1
+        if rule["top"] <= bottom + 1 and rule["bottom"] >= top - 1
+    ]
+    lefts, tops, rights, bottoms = zip(box, *rules, strict=True)
+    reach = (min(lefts), min(tops), max(rights), max(bottoms))
+    if all(abs(outer - inner) < 5 for outer, inner in zip(reach, box, strict=True)):
+        return None
+    x0, top, x1, bottom = reach
+    edges = {"x0": x0, "x1": x1, "top": top, "bottom": bottom, "doctop": top}
+    size = {"width": x1 - x0, "height": bottom - top, "y0": -bottom, "y1": -top}
+    return {"object_type": "rect", **edges, **size}
 
 
 def _inside(word: dict[str, Any], box: tuple[float, float, float, float]) -> bool:

@@ -6,7 +6,13 @@ import re
 import zipfile
 from decimal import Decimal
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetVisibleEnum,
+)
 
 from rag_index.formats.content import Content, Outline, Unreadable
 from rag_index.formats.tables import Grid, add_table, grid_of, merge
@@ -28,12 +34,19 @@ def read(data: bytes) -> Content:
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     outline = Outline()
     for name in names:
-        grid = _grid(book.get_sheet_by_name(name), percents)
+        grid = _grid(_sheet(book, name), percents)
         if grid and (len(names) > 1 or not _DEFAULT_NAME.fullmatch(name)):
             outline.heading(name, 2)
         add_table(outline, grid, headed=True)
     unread = f"{unsaved} formulas have no saved result: open it and save it" if unsaved else ""
     return Content(outline.content().blocks, unread=unread)  # A sheet's name is no title.
+
+
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # In OpenDocument.
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _grid(sheet: CalamineSheet, percents: set[Place]) -> Grid:

@@ -88,16 +88,15 @@ def _preamble(grid: Grid) -> int:
     places = [at for at, row in enumerate(grid[:40]) if _filled(row)][:12]
     widths = [sum(bool(cell.text or cell.tables) for cell in grid[at]) for at in places]
     widest = max(widths, default=0)
-    for count, (at, width) in enumerate(zip(places[:-1], widths, strict=False)):
-        row, cells = grid[at], _filled(grid[at])
-        if len(cells) == 1 and width > 1:
+    for count, (at, below) in enumerate(pairwise(places)):
+        row, cells, width = grid[at], _filled(grid[at]), widths[count]
+        labelled, apart = cells[0].text.endswith(":"), below > at + 1
+        is_note = apart and (labelled or _has_amount(row)) and not _has_amount(grid[below])
+        if is_note or (len(cells) == 1 and width > 1):
             continue
-        if width >= widest or (not row[0].text and width == widest - 1):
-            return count
-        set_apart = places[count + 1] > at + 1 or cells[0].text.endswith(":")
-        if width > 1 and not set_apart and width * 2 > widest:
-            return count
-        if width > 1 and all(cell.is_header for cell in cells):
+        is_full = width >= widest or (not row[0].text and width == widest - 1)
+        nearly_full = width * 2 > widest and not (apart or labelled)
+        if is_full or (width > 1 and (nearly_full or _is_marked(row))):
             return count
     return max(len(places) - 1, 0)
 
@@ -112,7 +111,8 @@ def _header_depth(rows: Grid, headed: bool) -> int:
         above, below = rows[depth - 1], rows[depth]
         spans = any(a is b and a.text for a, b in pairwise(above))
         continues = any(a is b for a, b in zip(above, below, strict=False))
-        if not spans or not (continues or _is_marked(below) or not _has_amount(below)):
+        tells_apart = spans and (continues or _is_marked(below) or not _has_amount(below))
+        if not (tells_apart or _gives_units(below, rows[depth + 1])):
             break
         depth += 1
     return depth
@@ -133,6 +133,13 @@ def names_columns(rows: Grid, headed: bool = False) -> bool:
     values = [row[-1].text for row in rows]
     numeric = [any(map(str.isdigit, value)) for value in values]
     return not numeric[0] and all(numeric[1:]) and not first[0].is_header
+
+
+def _gives_units(row: Row, below: Row) -> bool:
+    """A row such as `, , days, RUB`: words that stand only above numbers."""
+    filled = [under for cell, under in zip(row, below, strict=False) if cell.text]
+    is_wordy = bool(filled) and not row[0].text and not _has_amount(row)
+    return is_wordy and bool(below[0].text) and all(_has_amount([cell]) for cell in filled)
 
 
 def _is_marked(row: Row) -> bool:

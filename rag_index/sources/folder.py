@@ -2,7 +2,6 @@
 
 import os
 import stat
-import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -11,6 +10,7 @@ from urllib.parse import quote
 from rag_index import formats
 from rag_index.documents import digest
 from rag_index.formats import Content, Unreadable
+from rag_index.formats.content import tidy
 from rag_index.formats.isolation import Reader
 from rag_index.sources.base import Entry, Rules, Skipped, SourceError, Unlisted
 
@@ -90,10 +90,10 @@ class Folder:
                 yield Unlisted(path, f"cannot list {path}: {error.strerror}")
 
     def _file(self, root: Path, file: Path, path: str) -> Entry | Skipped:
-        suffix = file.suffix.lower()
         target = Path(os.path.realpath(file)) if file.is_symlink() else file
+        suffix = target.suffix.lower()  # Not a link's own, which could hide front matter.
         if target is not file and not self._owns(root, target):
-            if formats.is_document(suffix) or target.is_dir():
+            if formats.is_document(file.suffix.lower()) or target.is_dir():
                 return Entry(path, suffix, "astray", self.rules.audience(path), file.name)
             return Skipped("link")
         status = target.stat()
@@ -114,7 +114,7 @@ class Folder:
         )
 
     def _owns(self, root: Path, target: Path) -> bool:
-        inner = (other for other in self.foreign if other.is_relative_to(root))
+        inner = (other for other in self.foreign if root in other.parents)
         inside = target.is_relative_to(root) and not any(map(target.is_relative_to, inner))
         return inside and os.path.exists(target)  # noqa: PTH110 (`Path.exists` can raise)
 
@@ -131,7 +131,7 @@ def title_from_path(path: str) -> str:
     name = file.parent.name if file.stem.lower() in _NAMELESS and file.parent.name else file.stem
     if " " not in name and name.islower():
         name = name.replace("-", " ")
-    name = unicodedata.normalize("NFC", name.replace("_", " ").strip() or file.name)
+    name = tidy(name.replace("_", " ")) or file.name
     return name[:1].upper() + name[1:]
 
 

@@ -93,7 +93,9 @@ def documented(wiki: str) -> Iterator[None]:
     try:
         yield
     except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise SourceError(f"the reply is not what {wiki} documents ({error!r:.60})") from error
+        # Other messages may quote a page or a token.
+        detail = f"it lacks {error}" if isinstance(error, KeyError) else type(error).__name__
+        raise SourceError(f"the reply is not what {wiki} documents ({detail})") from error
 
 
 def _body(response: httpx.Response, name: str, file: Limits | None) -> bytes:

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import re
+import unicodedata
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -145,7 +146,10 @@ def _source(call: Call[Any, Any], key: str) -> SourceSettings:
 
 
 def _target(call: Call[Any, Any]) -> tuple[Pushed, str]:
-    source, path = _source(call, call.path["source"]), call.path["path"]
+    source, path = (
+        _source(call, call.path["source"]),
+        unicodedata.normalize("NFC", call.path["path"]),
+    )
     if not source.push:
         raise Refusal(409, "this source is synced; only one with `push = true` takes documents")
     steps = set(re.split(r"[/\\]", path))

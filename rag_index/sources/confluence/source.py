@@ -10,6 +10,7 @@ from rag_index import formats
 from rag_index.access import NOBODY, Audience
 from rag_index.documents import digest
 from rag_index.formats import Content
+from rag_index.formats.content import tidy
 from rag_index.formats.isolation import Reader
 from rag_index.sources.base import Entry, Rules, Skipped, SourceError, Unlisted
 from rag_index.sources.confluence.api import Api, Item
@@ -85,7 +86,7 @@ class Confluence:
             suffix=_PAGE,
             stamp=self._stamp(page),
             audience=audience,
-            title=page.title,
+            title=tidy(page.title),
             url=self._api.link(page.link),
             locator=f"{page.id} {page.version}",
             hidden=hidden,

@@ -1,0 +1,132 @@
+import datetime as dt
+
+import docx
+import openpyxl
+import pytest
+
+from rag_index import formats
+from rag_index.formats import Unreadable
+from tests.formats.files import package, saved, texts, unpacked
+
+ROWS = ["Город: Казань; Суточные: 700,50", "Город: Москва; Суточные: 900"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Город,Суточные\nКазань,"700,50"\nМосква,900\n',
+        "Город;Суточные\r\nКазань;700,50\r\n\r\nМосква;900\r\n",
+        "Город\tСуточные\nКазань\t700,50\nМосква\t900",
+        "sep=;\nГород;Суточные\nКазань;700,50\nМосква;900",
+        ";Город;Суточные;;\n;Казань;700,50;;\n;Москва;900;;\n;;;;",
+        "Нормы, 2027 год\n\nГород;Суточные\nКазань;700,50\nМосква;900",
+        "Нормы;\nДата:;01.02.2027\n;\nГород;Суточные\nКазань;700,50\nМосква;900",
+    ],
+)
+def test_a_row_keeps_its_column_names_however_the_table_was_saved(text):
+    assert texts(".csv", text.encode("cp1251"))[-2:] == ROWS
+
+
+def test_a_row_of_units_belongs_to_the_header():
+    assert texts(".csv", "City,Rate\n,RUB\nKazan,700") == ["City: Kazan; Rate / RUB: 700"]
+
+
+def test_a_table_without_a_header_lends_its_first_row_to_no_other():
+    assert texts(".csv", "Kazan,700,RUB\nMoscow,900,RUB") == ["Kazan; 700; RUB", "Moscow; 900; RUB"]
+
+
+def test_an_unclosed_quote_is_named_rather_than_swallowing_the_rows_below():
+    with pytest.raises(Unreadable, match="row 2 opens a quote"):
+        texts(".csv", 'City,Rate\nKazan,"700\nMoscow,900\nOmsk,500\n')
+
+
+def test_a_list_of_properties_is_not_taken_for_a_header():
+    markup = "<table><tr><td>Owner<td>Anna<tr><td>Office<td>Kazan</table>"
+    assert texts(".html", markup) == ["Owner: Anna", "Office: Kazan"]
+
+
+def test_a_header_of_two_rows_and_a_cell_of_two_rows_are_spelled_out():
+    markup = (
+        "<table><tr><th rowspan=2>City<th colspan=2>Rate<tr><th>Day<th>Night"
+        "<tr><td colspan=3>Russia<tr><td>Kazan<td rowspan=2>700<td>10<tr><td>Omsk<td>20</table>"
+    )
+    assert texts(".html", markup) == [
+        "Russia",
+        "Russia — City: Kazan; Rate / Day: 700; Rate / Night: 10",
+        "Russia — City: Omsk; Rate / Day: 700; Rate / Night: 20",
+    ]
+
+
+def test_a_word_table_with_a_merged_heading_and_an_inner_table_gives_each_value_once():
+    document = docx.Document()
+    table = document.add_table(4, 2)
+    table.cell(0, 0).merge(table.cell(0, 1)).text = "Нормы суточных"
+    for row, values in enumerate([("Город", "Сумма"), ("Казань", "700"), ("Москва", "900")], 1):
+        table.cell(row, 0).text, table.cell(row, 1).text = values
+    inner = table.cell(3, 1).add_table(2, 2)
+    for cell, text in zip(inner._cells, ["Сезон", "Надбавка", "Зима", "150"], strict=True):
+        cell.text = text
+    assert texts(".docx", saved(document)) == [
+        "Нормы суточных",
+        "Город: Казань; Сумма: 700",
+        "Город: Москва; Сумма: 900",
+        "Город: Москва — Сезон: Зима; Надбавка: 150",
+    ]
+
+
+def workbook():
+    book = openpyxl.Workbook()
+    book.active.title = "About"
+    book.active.append(["Rates for trips"])
+    rates = book.create_sheet("Rates")
+    rates.append(["City", "From", "Rate", "Bonus", "Total"])
+    for row in range(2, 301):
+        total = f"=C{row}*3" if row == 290 else 1
+        rates.append([f"Town {row}", dt.date(2027, 3, 1), 0.1 + 0.2, 0.15, total])
+        rates.cell(row, 4).number_format = "0%"
+    book.create_sheet("Old").append(["outdated"])
+    book["Old"].sheet_state = "hidden"
+    return saved(book)
+
+
+def test_a_sheet_row_has_its_headers_and_the_values_that_a_person_sees():
+    parts = unpacked(workbook())
+    sheet = "xl/worksheets/sheet2.xml"
+    parts[sheet] = parts[sheet].replace(b"</f><v></v>", b"</f><v>0.9</v>")
+    content = formats.read(".xlsx", package(parts))
+    rows = [block.text for block in content.blocks]
+    assert "City: Town 290; From: 2027-03-01; Rate: 0.3; Bonus: 15%; Total: 0.9" in rows
+    assert rows[:3] == ["About", "Rates for trips", "Rates"]
+    assert "outdated" not in rows
+    assert not content.unread
+
+
+def test_a_merged_cell_speaks_for_all_its_rows_wherever_the_table_starts():
+    book = openpyxl.Workbook()
+    for at, row in enumerate([("Rate", "City"), (700, "Kazan"), (None, "Omsk")], 3):
+        book.active[f"B{at}"], book.active[f"C{at}"] = row
+    book.active.merge_cells("B4:B5")
+    assert texts(".xlsx", saved(book)) == ["Rate: 700; City: Kazan", "Rate: 700; City: Omsk"]
+
+
+def test_an_opendocument_sheet_is_read():
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{cell.format(a)}{cell.format(b)}</table:table-row>"
+        for a, b in [("City", "Rate"), ("Kazan", "700")]
+    )
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest/>",
+        "content.xml": f'<doc><table:table table:name="Sheet1">{rows}</table:table></doc>',
+    }
+    assert texts(".ods", package(parts)) == ["City: Kazan; Rate: 700"]
+
+
+def test_a_formula_without_a_saved_result_is_reported():
+    assert "no saved result" in formats.read(".xlsx", workbook()).unread
+
+
+def test_a_web_page_named_xls_is_read_as_what_it_is():
+    markup = "<html><table><tr><th>City<th>Rate<tr><td>Kazan<td>700</table>"
+    assert texts(".xls", markup) == ["City: Kazan; Rate: 700"]

@@ -1,0 +1,156 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rag_index import formats
+from rag_index.formats import Unreadable
+from tests.formats.files import texts
+
+
+def page(text, suffix=".md"):
+    return formats.read(suffix, text.encode())
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["Приказ №5", "ПРИКАЗ №5 ОБ ОТПУСКАХ"])
+@pytest.mark.parametrize("suffix", [".txt", ".md", ".csv", ".html"])
+def test_a_short_russian_text_reads_alike_in_every_encoding(suffix, text, encoding):
+    assert texts(suffix, text.encode(encoding)) == [text]
+
+
+def test_markdown_keeps_its_structure_and_loses_its_marks():
+    content = page(
+        "# Leave\n\n## Sick leave\n\nTell **your** [manager](https://x.example).\n\n"
+        "3. Call\n   - early\n4. Write\n\n```\na  = 1\n```\n\n## Sick leave\n"
+    )
+    assert content.title == "Leave"
+    assert [(b.kind, b.text, b.level, b.anchor) for b in content.blocks[1:]] == [
+        ("heading", "Sick leave", 2, "sick-leave"),
+        ("paragraph", "Tell your manager.", 0, "sick-leave"),
+        ("list_item", "3. Call", 0, "sick-leave"),
+        ("list_item", "early", 1, "sick-leave"),
+        ("list_item", "4. Write", 0, "sick-leave"),
+        ("code", "a  = 1", 0, "sick-leave"),
+        ("heading", "Sick leave", 2, "sick-leave-1"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ('See [the rules]({% page "/a b/" %}).', "See the rules."),
+        ('Ask in {% slack_channel "travel" %}.', "Ask in travel."),
+        ("A {% comment %}not for readers{% endcomment %} B", "A B"),
+        ('A {% include "banner" %} B', "A B"),
+        ("{% raw %}{% tag %}{% endraw %}", "{% tag %}"),
+        ("Type `{{ site.name }}` there", "Type {{ site.name }} there"),
+        ("---\ntitle: Leave\n---\nAbout {{ page.title }}", "About Leave"),
+        ('{{< figure src="a/b.png" >}}Text', "Text"),
+        ("{note:warn}\nCareful\n{/note}", "Careful"),
+        ("See {linkto(../a#b)[text=the {var(cloud)} rules]}", "See the cloud rules"),
+        ("{ifdef(a)}Open{/ifdef}{ifndef(a)}Enter{/ifndef} it", "Open it"),
+        ("::: tip\nRest\n:::", "Rest"),
+        ("!!! note\n\n    Rest **well**", "Rest well"),
+        ("Run it with <PROJECT_ID> and <your name>", "Run it with <PROJECT_ID> and <your name>"),
+        ("~~14~~ 28 days<!-- was 14 -->", "28 days"),
+    ],
+)
+def test_template_tags_leave_what_a_reader_would_see(source, shown):
+    assert texts(".md", source) == [shown]
+
+
+def test_a_folded_question_heads_its_answer_and_nothing_after_it():
+    source = "## {heading(FAQ)[id=faq]}\n\n{cut(How long?)}\nA week.\n{/cut}\n\nAsk HR."
+    assert [(b.kind, b.text, b.anchor) for b in page(source).blocks] == [
+        ("heading", "FAQ", "faq"),
+        ("heading", "How long?", "faq"),
+        ("paragraph", "A week.", "faq"),
+        ("heading", "FAQ", "faq"),
+        ("paragraph", "Ask HR.", "faq"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "---\naudience: [group:hr]\n---",
+        "\ufeff\r\n--- \r\nAudience: Group:HR\r\n---\r",
+        "---\naudience:\n  - group: hr\n...",
+        '+++\naudience = ["group:hr"]\n+++',
+    ],
+)
+@pytest.mark.parametrize("suffix", [".md", ".txt"])
+def test_front_matter_names_its_readers_however_it_is_typed(header, suffix):
+    content = page(f"{header}\nPay is secret.", suffix)
+    assert content.readers == ("group:hr",)
+    assert [block.text for block in content.blocks] == ["Pay is secret."]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "---\naudience: [group:hr\n---",
+        "---\naudience: [group:hr]",
+        "---\naudience:group:hr\n---",
+        "---\naudience: hr\n---",
+        "---\naudience: []\n---",
+        "---\naudience:\n---",
+        "---\naudience: group:hr\naudience: everyone\n---",
+        "---\ntitle: a: b\naudience: group:hr\n---",
+    ],
+)
+def test_an_audience_that_cannot_be_understood_keeps_the_page_out(header):
+    with pytest.raises(Unreadable, match="audience"):
+        page(f"{header}\n\nPay is secret.")
+
+
+def test_a_draft_has_no_text():
+    assert not page("---\ndraft: true\n---\nMaybe 40 days.").blocks
+
+
+def test_wrapped_lines_join_and_separate_lines_do_not():
+    text = (
+        "Leave\n\nEvery employee has twenty-eight days of paid leave in a\ncalendar year.\n"
+        "Ask early.\n- Tell HR\n2) Rest"
+    )
+    assert page(text, ".txt").title == "Leave"
+    assert texts(".txt", text)[1:] == [
+        "Every employee has twenty-eight days of paid leave in a calendar year.",
+        "Ask early.",
+        "Tell HR",
+        "2) Rest",
+    ]
+
+
+def test_a_web_page_gives_its_content_without_its_furniture():
+    content = page(
+        "<title>Leave | Intranet</title><nav>Home</nav><script>x()</script><main><h1 id=top>Leave"
+        "</h1><p>28 days<sup>1</sup><p hidden>old<p style='display: none'>older</main><p>© Corp",
+        ".html",
+    )
+    assert content.title == "Leave"
+    assert [(b.text, b.anchor) for b in content.blocks] == [("Leave", "top"), ("28 days^1", "top")]
+
+
+def test_markup_too_deep_to_parse_is_refused_rather_than_cut_short():
+    with pytest.raises(Unreadable, match="nested"):
+        page("<div>" * 5000 + "the end", ".html")
+
+
+PIECES = st.sampled_from(
+    [
+        *("# ", "\n", "\n\n", "- ", "1. ", "|", "---", "```", "`", '"', ";", ",", "\t", " ", "\0"),
+        *("{%", "%}", "{cut(", ")}", "{/cut}", "<table>", "<tr>", "<td colspan=3 rowspan=0>"),
+        *("<li>", "<details>", "<summary>", "<b>", "</td>", "word", "Слово", "12", "\u00ad"),
+    ]
+)
+
+
+@given(st.lists(PIECES, max_size=30), st.sampled_from([".md", ".txt", ".html", ".csv"]))
+def test_any_text_gives_clean_blocks_or_a_named_cause(pieces, suffix):
+    try:
+        blocks = page("".join(pieces), suffix).blocks
+    except Unreadable as error:
+        assert "corrupt" not in str(error), repr(error.__cause__)
+    else:
+        assert all(block.text.strip() and "\0" not in block.text for block in blocks)

@@ -1,0 +1,159 @@
+"""Against Debian's slapd, which is taught the few attributes that Active Directory adds."""
+
+import shutil
+import subprocess
+
+import pytest
+import trustme
+
+from gateway.people import People, ldap
+from gateway.people.ldap_client import Record
+from tests.sources.conftest import company  # noqa: F401
+from tests.sources.servers import accepting
+from tests.support.processes import free_port
+
+SLAPD = shutil.which("slapd") or shutil.which("slapd", path="/usr/sbin")
+BASE = "dc=corp,dc=example"
+CONFIG = """
+include /etc/ldap/schema/core.schema
+include /etc/ldap/schema/cosine.schema
+include /etc/ldap/schema/inetorgperson.schema
+include /etc/ldap/schema/nis.schema
+attributetype (1.1.1 NAME 'sAMAccountName' SUP name)
+attributetype (1.1.2 NAME 'userAccountControl' SUP name)
+attributetype (1.1.3 NAME 'objectCategory' SUP name)
+attributetype (1.1.4 NAME 'accountExpires' SUP name)
+objectclass (1.1.5 NAME 'user' AUXILIARY
+  MAY (sAMAccountName $ userAccountControl $ objectCategory $ accountExpires))
+objectclass (1.1.6 NAME 'group' AUXILIARY)
+moduleload back_mdb
+TLSCertificateFile {folder}/server.pem
+TLSCertificateKeyFile {folder}/server.pem
+sizelimit size.soft=500 size.hard=500 size.prtotal=unlimited
+database mdb
+suffix "dc=corp,dc=example"
+directory {folder}
+"""
+
+pytestmark = [pytest.mark.skipif(not SLAPD, reason="no slapd"), pytest.mark.xdist_group("ldap")]
+
+
+def person(uid, more=""):
+    classes = "objectClass: inetOrgPerson\nobjectClass: user\nobjectCategory: person"
+    names = f"cn: {uid.title()}\nsn: X\nuid: {uid}\nsAMAccountName: {uid}"
+    return f"dn: uid={uid},{BASE}\n{classes}\n{names}\n{more}"
+
+
+def group(name, *members):
+    listed = "".join(f"member: {member},{BASE}\n" for member in members)
+    return (
+        f"dn: cn={name},{BASE}\nobjectClass: groupOfNames\nobjectClass: group\ncn: {name}\n{listed}"
+    )
+
+
+ENTRIES = [
+    f"dn: {BASE}\nobjectClass: dcObject\nobjectClass: organization\no: Corp\ndc: corp\n",
+    person("reader", "userPassword: secret\n"),
+    person("a.ivanova", "mail: Anna@corp.example\nemployeeNumber: 0042\nuserAccountControl: 512\n"),
+    person("boris", "userAccountControl: 514\n"),
+    person("contractor", "accountExpires: 132000000000000000\n"),
+    *(person(f"user{n}") for n in range(600)),
+    group("Payroll", "UID=A.Ivanova", "cn=Finance"),
+    group("Finance", "cn=Payroll"),
+    group("Managers", "cn=Finance", "uid=user599"),
+    f"dn: cn=ops,{BASE}\nobjectClass: posixGroup\ncn: ops\ngidNumber: 7\nmemberUid: user1\n",
+]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder, port, secure_port = tmp_path_factory.mktemp("ldap"), free_port(), free_port()
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    issued = authority.issue_cert("127.0.0.1")
+    issued.private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
+    config = folder / "slapd.conf"
+    config.write_text(CONFIG.format(folder=folder))
+    load = [SLAPD, "-T", "add", "-q", "-f", config]
+    subprocess.run(load, input="\n".join(ENTRIES), text=True, check=True)
+    urls = {"ldap": f"ldap://127.0.0.1:{port}", "ldaps": f"ldaps://127.0.0.1:{secure_port}"}
+    with accepting([SLAPD, "-d", "0", "-f", config, "-h", " ".join(urls.values())], secure_port):
+        yield urls | {"ca": folder / "ca.pem"}
+
+
+@pytest.fixture
+def connect(company, server, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("LDAP_PASSWORD", "secret")
+
+    def configure(scheme="ldap", trusted=True, **keys):
+        login = {"url": server[scheme], "base": BASE, "bind_dn": f"uid=reader,{BASE}"}
+        company.configure(ldap=login | keys)
+        if trusted:
+            outbound = company.settings.outbound.model_copy(update={"ca_file": server["ca"]})
+            company.settings = company.settings.model_copy(update={"outbound": outbound})
+        return company
+
+    return configure
+
+
+@pytest.mark.parametrize(
+    ("scheme", "flavor"), [("ldaps", "active-directory"), ("ldap", "openldap")]
+)
+def test_people_come_with_nested_groups_past_the_size_limit(connect, scheme, flavor):
+    corp = connect(scheme, flavor=flavor, alias_attributes=["employeeNumber"])
+    report = corp.sync()
+    assert (report.failures, report.documents) == ([], 604)
+    anna = corp.asker("0042")
+    assert anna.id == "anna"
+    assert {"group:hr", "group:payroll", "group:finance", "group:managers"} <= anna.principals
+    assert corp.asker("user599").principals == {
+        "everyone",
+        "staff",
+        "user:user599",
+        "group:managers",
+    }
+    assert ("group:ops" in corp.asker("user1").principals) == (flavor == "openldap")
+
+
+def test_a_disabled_or_expired_account_is_a_stranger_whatever_the_file_says(connect):
+    corp = connect()
+    corp.sync()
+    for user in ("boris", "contractor"):
+        assert corp.asker(user).principals == {"everyone"}
+
+
+def test_a_running_server_learns_of_a_sync_and_forgets_it_after_a_day(connect, monkeypatch):
+    corp = connect()
+    people = People(corp.settings, corp.db, corp.clock)
+    corp.sync()
+    people.refresh()
+    monkeypatch.setenv("LDAP_PASSWORD", "changed")
+    assert "invalid credentials" in corp.sync().failures[0]
+    assert people.lookup("acme", "user1")
+    corp.clock.advance(24 * 3600 + 1)
+    assert not people.lookup("acme", "user1")
+    assert not people.lookup("acme", "boris")
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"trusted": False}, "CERTIFICATE_VERIFY_FAILED"),
+        ({"base": f"ou=none,{BASE}"}, "no such object"),
+        ({"user_filter": "(uid=nobody)"}, "nobody under"),
+        ({"user_filter": "(uid=a"}, "not an LDAP filter"),
+    ],
+)
+def test_a_directory_that_cannot_be_read_is_reported_with_its_cause(connect, keys, cause):
+    assert cause in connect(**keys).sync().failures[0]
+
+
+def test_the_members_of_a_large_group_are_fetched_range_by_range():
+    class ActiveDirectory:
+        def entry(self, dn, attributes):
+            assert attributes == ["member;range=1500-*"]
+            return Record(dn, {"member;range=1500-*": [b"CN=Last"]})
+
+    large = Record("CN=All", {"cn": [b"All"], "member;range=0-1499": [b"CN=First"]})
+    groups = ldap._Groups(ActiveDirectory(), [large])
+    assert groups.of(Record("cn=last", {})) == groups.of(Record("cn=first", {})) == ("All",)

@@ -1,0 +1,169 @@
+"""Confluence as Atlassian documents it and as connectors report it, faults included."""
+
+import base64
+import re
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from tests.support.loopback import Answer
+
+TOKEN = "a-token"
+PAGE_SIZE = 50
+
+
+@dataclass
+class Page:
+    title: str
+    body: str = "<p>Text.</p>"
+    parent: str | None = None
+    users: tuple = ()
+    groups: tuple = ()
+    files: dict = field(default_factory=dict)
+    status: str = "current"
+    kind: str = "page"
+    version: int = 1
+
+
+class FakeConfluence:
+    """One space, `HR`. `faults` maps a pattern of the request to the answers given instead."""
+
+    def __init__(self, cloud):
+        self.cloud = cloud
+        self.pages = {}
+        self.members = {"users": ["anna", "boris"], "HR team": ["anna"]}
+        self.space_groups, self.space_users = ["users"], []
+        self.faults = {}
+        self.requests = []
+        self.media = ""
+
+    def __call__(self, request):
+        self.requests.append(request.path)
+        for pattern, answers in self.faults.items():
+            if re.search(pattern, request.path) and (answer := next(answers, None)):
+                return answer
+        address = urlsplit(request.path)
+        path = unquote(address.path).removeprefix("/wiki")
+        basic = "Basic " + base64.b64encode(f"bot:{TOKEN}".encode()).decode()
+        known = request.headers.get("authorization") in (basic, f"Bearer {TOKEN}")
+        if path == "/rest/api/user/current":
+            return Answer({"type": "known" if known else "anonymous"})
+        for pattern, respond in (self._cloud() if self.cloud else self._server()).items():
+            if match := re.fullmatch(pattern, path):
+                reply = respond(dict(parse_qsl(address.query)), *match.groups())
+                return reply if isinstance(reply, Answer) else Answer(reply)
+        return Answer({"message": "not found"}, 404)
+
+    def _server(self):
+        def listing(query):
+            current = [(at, page) for at, page in self.pages.items() if page.status == "current"]
+            return _by_offset([self._page(at, page) for at, page in current], query)
+
+        def grants(query):
+            view = {"operation": {"operationKey": "read", "targetType": "space"}}
+            edit = {"operation": {"operationKey": "create", "targetType": "page"}}
+            subjects = [{"type": "group", "name": name} for name in self.space_groups]
+            subjects += [{"type": "user", "userKey": f"key-{name}"} for name in self.space_users]
+            others = edit | {"subject": {"type": "group", "name": "users"}}
+            return [others, *(view | {"subject": subject} for subject in subjects)]
+
+        return {
+            "/rest/api/content": listing,
+            r"/rest/api/content/(\d+)": self._body,
+            r"/rest/api/content/(\d+)/restriction/byOperation/read": self._restriction,
+            r"/rest/api/content/(\d+)/child/attachment": lambda q, at: _by_offset(
+                self._files(at), q
+            ),
+            r"/download/attachments/(\d+)/(.+)": lambda q, at, name: self.pages[at].files[name],
+            "/rest/api/space/HR/permissions": grants,
+            "/rest/api/space/HR/permissions/anonymous": lambda query: [],
+            "/rest/api/group/(.+)/member": self._members,
+            "/rest/api/user": lambda query: self._user(query["key"].removeprefix("key-")),
+        }
+
+    def _cloud(self):
+        def listing(query):
+            statuses = query.get("status", "current,archived").split(",")
+            pages = [(at, page) for at, page in self.pages.items() if page.kind == "page"]
+            return _by_cursor([self._page(at, p) for at, p in pages if p.status in statuses], query)
+
+        def grants(query):
+            view = {"operation": {"key": "read", "targetType": "space"}}
+            edit = {"operation": {"key": "create", "targetType": "page"}}
+            who = [{"type": "group", "id": f"id-{name}"} for name in self.space_groups]
+            who += [{"type": "user", "id": f"id-{name}"} for name in self.space_users]
+            others = edit | {"principal": {"type": "group", "id": "id-users"}}
+            return _by_cursor([others, *(view | {"principal": one} for one in who)], query)
+
+        def groups(query):
+            return _by_offset([{"id": f"id-{name}", "name": name} for name in self.members], query)
+
+        return {
+            "/api/v2/spaces": lambda query: {"results": [{"id": "7"}] * (query["keys"] == "HR")},
+            "/api/v2/spaces/7/pages": listing,
+            "/api/v2/spaces/7/permissions": grants,
+            r"/api/v2/pages/(\d+)": self._body,
+            r"/api/v2/folders/(\d+)": lambda query, at: self._page(at, self.pages[at]),
+            r"/api/v2/pages/(\d+)/attachments": lambda q, at: _by_cursor(self._files(at), q),
+            r"/rest/api/content/(\d+)/restriction/byOperation/read": self._restriction,
+            r"/rest/api/content/(\d+)/child/attachment/att-(.+)/download": lambda q, at, name: (
+                Answer(status=302, headers={"location": f"{self.media}/{at}/{name}"})
+            ),
+            "/rest/api/group": groups,
+            "/rest/api/group/id-(.+)/membersByGroupId": self._members,
+            "/rest/api/user": lambda query: self._user(query["accountId"].removeprefix("id-")),
+        }
+
+    def _page(self, at, page):
+        common = {"id": at, "title": page.title, "status": page.status}
+        common |= {"version": {"number": page.version}, "_links": {"webui": f"/pages/{at}"}}
+        if self.cloud:
+            kind = page.parent and self.pages[page.parent].kind
+            return common | {"parentId": page.parent, "parentType": kind}
+        ancestors = []
+        while page.parent:
+            ancestors.insert(0, {"id": page.parent})
+            page = self.pages[page.parent]
+        return common | {"ancestors": ancestors}
+
+    def _body(self, query, at):
+        page = self.pages[at]
+        return self._page(at, page) | {"body": {"storage": {"value": page.body}}}
+
+    def _files(self, at):
+        return [
+            {"id": f"att-{name}", "title": name, "version": {"number": 1}, "webuiLink": f"/{name}"}
+            | {
+                "_links": {
+                    "webui": f"/{name}",
+                    "download": f"/download/attachments/{at}/{name}?v=1",
+                }
+            }
+            for name in self.pages[at].files
+        ]
+
+    def _restriction(self, query, at):
+        page = self.pages[at]
+        users = _by_offset([self._user(name) for name in page.users], query)
+        groups = _by_offset([{"name": name} for name in page.groups], query)
+        return {"operation": "read", "restrictions": {"user": users, "group": groups}}
+
+    def _members(self, query, group):
+        return _by_offset([self._user(name) for name in self.members[group]], query)
+
+    def _user(self, name):
+        if self.cloud:
+            return {"accountId": f"id-{name}", "email": f"{name}@corp.example"}
+        return {"username": name, "userKey": f"key-{name}"}
+
+
+def _by_offset(items, query):
+    """The page is shrunk, and the next link still jumps by the limit that was asked for."""
+    start, limit = int(query["start"]), int(query["limit"])
+    links = {"next": f"?start={start + limit}"} if items[start + PAGE_SIZE :] else {}
+    return {"results": items[start : start + PAGE_SIZE], "_links": links}
+
+
+def _by_cursor(items, query):
+    start = int(query.get("cursor", "at0")[2:])
+    links = {"next": f"/wiki/x?cursor=at{start + PAGE_SIZE}"} if items[start + PAGE_SIZE :] else {}
+    return {"results": items[start : start + PAGE_SIZE], "_links": links}

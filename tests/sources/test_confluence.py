@@ -1,0 +1,207 @@
+from itertools import repeat
+
+import pytest
+
+from tests.formats.files import texts
+from tests.sources.company import FOLDER
+from tests.sources.fake_confluence import TOKEN, FakeConfluence, Page
+from tests.support.clock import DAY
+from tests.support.loopback import Answer, serving
+
+LOGIN_PAGE = Answer(b"<html>Log in</html>", headers={"content-type": "text/html"})
+BUSY = Answer(status=503, headers={"retry-after": "0"})
+
+
+@pytest.fixture(params=["cloud", "server"])
+def wiki(request, company, monkeypatch):
+    fake = FakeConfluence(cloud=request.param == "cloud")
+    monkeypatch.setenv("CONFLUENCE_TOKEN", TOKEN)
+    with serving(fake) as url:
+        site = {"url": f"{url}/wiki", "spaces": ["HR"], "cloud": fake.cloud}
+        site |= {"username": "bot"} if fake.cloud else {}
+
+        def configure(*others, source=None, **keys):
+            own = {"namespace": "wiki", "audience": ["staff"], "confluence": site | keys}
+            company.configure(own | (source or {}), *others)
+
+        fake.configure = configure
+        configure()
+        yield fake
+
+
+def test_every_page_of_a_shrunken_listing_is_indexed_and_a_broken_one_deletes_none(company, wiki):
+    wiki.configure(attachments=False)
+    wiki.pages = {str(n): Page(f"Page {n}", "") for n in range(260)}
+    assert (company.sync().added, len(company.documents())) == (260, 260)
+
+    wiki.faults = {r"(content\?.*start=50|cursor=at50)": repeat(Answer(status=500))}
+    report = company.sync()
+    assert "HTTP 500" in report.failures[0]
+    assert len(company.readable("boris")) == 260
+
+
+def test_a_login_page_or_a_rejected_token_deletes_nothing(company, wiki, monkeypatch):
+    wiki.pages = {"1": Page("Leave")}
+    company.sync()
+    for fault in (LOGIN_PAGE, Answer({"results": []}), Answer({"unexpected": True})):
+        wiki.faults = {r"content\?|/pages\?": repeat(fault)}
+        assert company.sync().failures
+    wiki.faults = {}
+    monkeypatch.setenv("CONFLUENCE_TOKEN", "revoked")
+    assert "does not accept the token" in company.sync().failures[0]
+    assert company.readable("boris") == {"Leave"}
+
+
+def test_an_archived_page_is_no_longer_cited(company, wiki):
+    wiki.pages = {"1": Page("VPN", "<h2>Set up</h2><p>Use the old VPN.</p>"), "2": Page("Leave")}
+    company.sync()
+    assert company.hits("boris", "VPN")[0].url.endswith("/wiki/pages/1#Set-up")
+    wiki.pages["1"].status = "archived"
+    company.sync()
+    assert "VPN" not in company.found("boris", "VPN")
+
+
+def test_a_reader_must_pass_the_space_the_page_and_every_ancestor(company, wiki):
+    wiki.pages = {
+        "1": Page("Grandparent", groups=["HR team"]),
+        "2": Page("Parent", parent="1", kind="folder" if wiki.cloud else "page"),
+        "3": Page("Child", "<p>The code is ZEBRA77.</p>", "2", users=["anna", "boris", "vera"]),
+        "4": Page("Open"),
+    }
+    wiki.members["HR team"].append("vera")
+    assert company.sync().ok
+    assert "ZEBRA77" in company.found("anna", "code")
+    assert "ZEBRA77" not in company.found("boris", "code")
+    assert company.readable("boris") == {"Open"}
+    assert company.readable("vera") == set()
+    assert (
+        sum("/content/1/restriction" in path and "start=0" in path for path in wiki.requests) == 1
+    )
+
+
+def test_new_rights_take_effect_without_a_new_version_of_the_page(company, wiki):
+    wiki.pages = {"1": Page("Pay")}
+    company.sync()
+    wiki.pages["1"].users = [*(f"user{n}" for n in range(70)), "anna"]
+    report = company.sync()
+    assert (report.rights_changed, report.embedded) == (1, 0)
+    assert (company.readable("anna"), company.readable("boris")) == ({"Pay"}, set())
+
+    wiki.members["users"].remove("anna")
+    company.sync()
+    assert company.readable("anna") == set()
+    wiki.space_users.append("anna")
+    company.sync()
+    assert company.readable("anna") == {"Pay"}
+
+
+@pytest.mark.parametrize("fault", [Answer(status=404), Answer({"restrictions": {}})])
+def test_unknown_rights_hide_a_page_and_all_below_it_until_they_are_known(company, wiki, fault):
+    wiki.pages = {"1": Page("Parent"), "2": Page("Child", parent="1"), "3": Page("Other")}
+    company.sync()
+    wiki.faults = {"/content/1/restriction": repeat(fault)}
+    problems = company.sync().problems
+    assert [(p.title, p.kind) for p in problems] == [("Parent", "hidden"), ("Child", "hidden")]
+    assert "the rights of page 1 are unknown" in problems[1].cause
+    assert company.readable("anna") == {"Other"}
+    wiki.faults = {}
+    assert company.sync().embedded == 0
+    assert len(company.readable("anna")) == 3
+
+
+def test_rights_that_cannot_be_refreshed_for_a_day_hide_their_pages(company, wiki, monkeypatch):
+    wiki.configure(space_rights=False)
+    wiki.pages = {"1": Page("Leave")}
+    company.sync()
+    wiki.faults = {"": repeat(BUSY)}
+    company.clock.advance(DAY - 60)
+    company.sync()
+    assert company.readable("anna") == {"Leave"}
+    monkeypatch.delenv("CONFLUENCE_TOKEN")
+    company.clock.advance(120)
+    assert "could not be refreshed for a day" in company.sync().problems[0].cause
+    assert company.readable("anna") == set()
+
+
+def test_a_space_without_a_rights_api_takes_its_audience_from_the_settings(company, wiki):
+    wiki.pages = {"1": Page("Pay")}
+    wiki.faults = {"/permissions": repeat(Answer(status=500))}
+    assert "space_rights" in company.sync().problems[0].cause
+    wiki.configure(source={"narrow": {"HR": ["group:hr"]}}, space_rights=False)
+    assert company.sync().ok
+    assert (company.readable("vera"), company.readable("boris")) == ({"Pay"}, set())
+
+
+def test_a_wiki_group_is_not_the_directory_group_of_the_same_name(company, wiki):
+    wiki.members |= {"hr": ["boris"], "users": ["boris", "vera"]}
+    wiki.pages = {"1": Page("Wiki pay", groups=["hr"])}
+    company.write("pay.md", "Text.")
+    wiki.configure(FOLDER | {"audience": ["group:hr"]})
+    company.sync_all()
+    assert (company.readable("boris"), company.readable("vera")) == ({"Wiki pay"}, {"Pay"})
+
+    wiki.configure(groups="directory", space_rights=False)
+    company.sync()
+    assert (company.readable("boris"), company.readable("vera")) == (set(), {"Wiki pay"})
+
+
+def test_attachments_have_the_rights_of_their_page_even_when_they_cannot_be_listed(company, wiki):
+    files = {"rates.csv": b"City;Rate\nKazan;700", "logo.png": b""}
+    wiki.pages = {"1": Page("Trips", files=files)}
+    seen = []
+
+    def media(request):
+        seen.append(request.headers)
+        return Answer(files["rates.csv"])
+
+    with serving(media) as wiki.media:
+        assert company.sync().skipped == {".png": 1}
+    assert "City: Kazan; Rate: 700" in company.found("boris", "Kazan rate")
+    assert ["authorization" in headers for headers in seen] == [False] * wiki.cloud
+
+    wiki.pages["1"].users = ["anna"]
+    wiki.faults = {"attachment": repeat(Answer(status=500))}
+    assert company.sync().failures
+    assert (company.readable("anna"), company.readable("boris")) == ({"Trips", "Rates"}, set())
+
+
+def test_throttling_is_waited_out(company, wiki):
+    wiki.pages = {"1": Page("Leave", "")}
+    answers = [Answer(status=status, headers={"retry-after": "0"}) for status in (429, 403)]
+    wiki.faults = {"restriction": iter(answers)}
+    assert company.sync().ok
+
+
+def test_a_wiki_that_goes_down_midway_is_not_asked_about_every_page(company, wiki):
+    wiki.pages = {str(n): Page("Page") for n in range(200)}
+    wiki.faults = {"restriction|attachment": repeat(BUSY)}
+    assert any("stopped answering" in failure for failure in company.sync().failures)
+    assert len(wiki.requests) < 100
+
+
+def test_the_text_of_macros_is_kept_and_their_settings_are_not():
+    def macro(name, inside, **settings):
+        named = (f'<ac:parameter ac:name="{k}">{v}</ac:parameter>' for k, v in settings.items())
+        return (
+            f'<ac:structured-macro ac:name="{name}">{"".join(named)}{inside}</ac:structured-macro>'
+        )
+
+    def rich(text):
+        return f"<ac:rich-text-body><p>{text}</p></ac:rich-text-body>"
+
+    link = '<ac:link><ri:page ri:content-title="{}"/></ac:link>'
+    code = "<ac:plain-text-body><![CDATA[if a < b && c]]></ac:plain-text-body>"
+    body = (
+        macro("code", code, language="python")
+        + macro("info", rich("Mind&nbsp;this"), icon="false")
+        + macro("include", "", page=link.format("Secret page"))
+        + f'<p>See {link.format("Leave")} by <time datetime="2027-03-01"/>.</p>'
+        + macro("expand", rich("A week"), title="How long?")
+    )
+    assert texts(".confluence", body) == [
+        "if a < b && c",
+        "Mind this",
+        "See Leave by 2027-03-01.",
+        "How long?",
+        "A week",
+    ]
