@@ -7,7 +7,6 @@ import zipfile
 from decimal import Decimal
 
 from python_calamine import (
-    CalamineSheet,
     CalamineWorkbook,
     MergedCellsNotSupported,
     PasswordError,
@@ -34,7 +33,7 @@ def read(data: bytes) -> Content:
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     outline = Outline()
     for name in names:
-        grid = _grid(_sheet(book, name), percents)
+        grid = _grid(book, name, percents)
         if grid and (len(names) > 1 or not _DEFAULT_NAME.fullmatch(name)):
             outline.heading(name, 2)
         add_table(outline, grid, headed=True)
@@ -42,14 +41,12 @@ def read(data: bytes) -> Content:
     return Content(outline.content().blocks, unread=unread)  # A sheet's name is no title.
 
 
-def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+def _grid(book: CalamineWorkbook, name: str, percents: set[Place]) -> Grid:
     try:
-        return book.get_sheet_by_name(name, load_merged_cells=True)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges or []
     except MergedCellsNotSupported:  # In OpenDocument.
-        return book.get_sheet_by_name(name, load_merged_cells=False)
-
-
-def _grid(sheet: CalamineSheet, percents: set[Place]) -> Grid:
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     if sheet.start is None:
         return []
     first_row, first_column = sheet.start
@@ -60,7 +57,7 @@ def _grid(sheet: CalamineSheet, percents: set[Place]) -> Grid:
         ]
         for row, values in enumerate(sheet.to_python(), first_row)
     )
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in merged:
         merge(grid, top - first_row, left - first_column, bottom - first_row, right - first_column)
     return grid
 

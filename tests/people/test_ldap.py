@@ -157,3 +157,10 @@ def test_the_members_of_a_large_group_are_fetched_range_by_range():
     large = Record("CN=All", {"cn": [b"All"], "member;range=0-1499": [b"CN=First"]})
     groups = ldap._Groups(ActiveDirectory(), [large])
     assert groups.of(Record("cn=last", {})) == groups.of(Record("cn=first", {})) == ("All",)
+
+
+def test_a_primary_group_counts_although_it_lists_no_members():
+    everybody = Record("CN=Domain Users", {"cn": [b"Domain Users"], "primarygrouptoken": [b"513"]})
+    groups = ldap._Groups(None, [everybody])
+    assert groups.of(Record("cn=anna", {"primarygroupid": [b"513"]})) == ("Domain Users",)
+    assert groups.of(Record("cn=guest", {"primarygroupid": [b"514"]})) == ()
