@@ -4,16 +4,16 @@ Each sentence gets a probability of holding the answer. The run that holds the m
 is taken, and then widened until it makes sense on its own.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
+from statistics import median
 
 import numpy as np
 
 from rag_index.encoders import Reranker
-from rag_index.passages import Passage, Sentence
+from rag_index.passages import NUMBERED, Passage, Sentence
 from rag_index.search import MAX_QUESTION_CHARS, Hit, SearchResult
 from rag_index.text import terms, words
 
@@ -23,9 +23,10 @@ _RUN_CHARS = 650
 _LIST_CHARS = 700
 _WORTH_CHARS = 4000
 """What the certainty of holding the answer is worth: one more percent buys 40 characters."""
+_FEW = 8
 _MAX_READ = 16
-# A conditional logit, fitted on the sentences of the fitting sets.
-_LOGIT_WEIGHT, _TERMS_WEIGHT, _LENGTH_WEIGHT = 0.42, 1.5, 0.7
+# Tuned on the sentences of the benchmark's fitting sets.
+_LOGIT_WEIGHT, _TERMS_WEIGHT, _LENGTH_WEIGHT = 0.42, 1.3, 0.7
 
 _QUALIFIES = frozenset(words("but however except unless otherwise но однако иначе исключение"))
 _LOOKS_BACK = _QUALIFIES | frozenset(
@@ -38,7 +39,6 @@ _LOOKS_BACK = _QUALIFIES | frozenset(
     )
 )
 _PREPOSITIONS = frozenset(words("after for in в для к по после при"))
-_NUMBERED = re.compile(r"\w{1,3}[.)] ")
 _GAP = "…"
 
 
@@ -86,6 +86,7 @@ def _probabilities(
     matched = [weights.keys() & terms(sentence.text) for sentence in sentences]
     spread = Counter(term for found in matched for term in found)
     lexical = np.array([sum(weights[term] / spread[term] for term in found) for found in matched])
+    lexical = lexical / (lexical.sum() or 1)
     read = np.argsort(-lexical, kind="stable")[:_MAX_READ]
     known = reranker.score(question, [sentences[at].text for at in read])
     logits = np.full(len(sentences), known.min())
@@ -97,7 +98,9 @@ def _probabilities(
 
 
 def _best_run(odds: Sequence[float], sentences: Sequence[Sentence]) -> range:
-    mass = [0.0, *accumulate(odds)]
+    # A dozen unlikely sentences add up, but quoting them would only bury the likely one.
+    floor = min(median(odds), max(odds) / 2) if len(odds) > _FEW else 0.0
+    mass = [0.0, *accumulate(max(chance - floor, 0.0) for chance in odds)]
     size = [0, *accumulate(len(sentence.text) + 1 for sentence in sentences)]
     _, start, end = max(
         (mass[end] - mass[start] - (size[end] - size[start]) / _WORTH_CHARS, start, end)
@@ -162,7 +165,7 @@ def _items_with(passage: Passage, number: int, group: list[int]) -> list[int]:
     """All the steps, or all of a short list, since a part would pass for the whole."""
     blocks = passage.blocks
     if (
-        _NUMBERED.match(blocks[number].text)
+        NUMBERED.match(blocks[number].text)
         or sum(len(blocks[at].text) for at in group) <= _LIST_CHARS
     ):
         return group
@@ -196,7 +199,7 @@ def _render(passage: Passage, sentences: Sequence[Sentence]) -> str:
         group = _group(passage, number)
         if number - 1 in group and number - 1 not in quoted and lines[-1:] != [_GAP]:
             lines.append(_GAP)
-        lines.append("  " * block.level + ("" if _NUMBERED.match(block.text) else "• ") + line)
+        lines.append("  " * block.level + ("" if NUMBERED.match(block.text) else "• ") + line)
         if number + 1 in group and number + 1 not in quoted:
             lines.append(_GAP)
     return "\n".join(lines)

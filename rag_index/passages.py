@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
@@ -16,6 +17,8 @@ WINDOW_CHARS = 280
 """With its topic, this fits the 128 tokens that the default embedder reads."""
 _TOPIC_CHARS = 160
 _LEAD_IN_CHARS = 200
+NUMBERED = re.compile(r"(\d{1,4}(\.\d+)*|\w)[.)] ")
+"""How an item of an ordered list starts."""
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -136,7 +139,12 @@ def _lead_in(block: Block) -> Block | None:
 
 
 def _sentences(block: Block) -> list[str]:
-    return [block.text] if block.kind in ("table_row", "code") else sentences(block.text)
+    if block.kind in ("table_row", "code"):
+        return [block.text]
+    number = NUMBERED.match(block.text) if block.kind == "list_item" else None
+    if not number or not (found := sentences(block.text[number.end() :])):
+        return sentences(block.text)
+    return [block.text[: block.text.find(found[0], number.end())] + found[0], *found[1:]]
 
 
 def _wrap(text: str, width: int) -> list[str]:

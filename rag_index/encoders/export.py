@@ -31,7 +31,7 @@ _MIN_COSINE = 0.95
 _MIN_CORRELATION = 0.97
 
 
-class _Graph(torch.nn.Module):
+class _Graph(torch.nn.Module):  # type: ignore[misc]  # torch is not type-checked
     """A whole model, pooling included, as one function of token ids."""
 
     def __init__(self, original: TorchEmbedder | TorchReranker) -> None:

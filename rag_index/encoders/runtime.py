@@ -88,7 +88,7 @@ class _Model:
         return output
 
     def _run_all(self, first: Encoding | None, texts: Sequence[str]) -> Floats:
-        """The caller works too and never waits for a busy pool, so no call queues behind another."""
+        """The caller works too and never waits for the pool, so no call queues behind another."""
         rows = np.empty((len(texts), self.dimension), np.float32)
         waiting = deque(sorted(range(len(texts)), key=lambda row: len(texts[row])))
 

@@ -26,7 +26,7 @@ _SLAB_PASSAGES = 4096
 
 def pack(vector: Floats) -> bytes:
     """Only a vector's direction matters, so its scale is not kept."""
-    return np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes()
+    return bytes(np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).data)
 
 
 def unpack(packed: list[bytes]) -> Floats:
