@@ -1,0 +1,113 @@
+"""`agil-gateway eval`."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from gateway.cli.options import chosen_tenant, with_settings
+
+if TYPE_CHECKING:
+    from gateway.config import Settings
+    from gateway.evaluation.trials import Attempt
+    from gateway.library import Library
+    from gateway.storage import Database
+
+T = TypeVar("T")
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@with_settings
+@click.argument("questions", required=False, type=_FILE)
+@click.option("--tenant", help="Needed when there are several.")
+@click.option("--user", help="Ask as this person. Without it, every document may be read.")
+@click.option("--decisions", is_flag=True, help="Use what reviewers approved and rejected.")
+@click.option("--calibrate", is_flag=True, help="Refit confidence on them, and save the fit.")
+@click.option("--plot", type=_FILE, help="Write the reliability plot to this SVG file.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+def command(
+    settings: "Settings",
+    questions: Path | None,
+    tenant: str | None,
+    user: str | None,
+    decisions: bool,
+    calibrate: bool,
+    plot: Path | None,
+    as_json: bool,
+) -> None:
+    """Measure search on your own QUESTIONS: a table with the columns question, path and answer."""
+    from gateway import bootstrap
+    from gateway.evaluation import report, trials
+    from gateway.library import Library
+
+    if not (questions or decisions or calibrate):
+        raise click.UsageError("give a file of questions, or --decisions")
+    tenant = chosen_tenant(settings, tenant)
+    db = bootstrap.open_database(settings)
+    library = Library(settings, bootstrap.open_index(settings))
+    index = library.index
+
+    attempts = _from_file(settings, db, library, tenant, questions, user) if questions else []
+    if decisions or not questions:
+        attempts += _each(trials.decisions(db, tenant), lambda d: trials.replay(library, tenant, d))
+    if not attempts:
+        raise click.ClickException("no decision rests on a document as it is indexed now")
+
+    try:
+        if calibrate:
+            fitted, attempts = report.refit(attempts, index.encoders.identity, index.calibration)
+            fitted.write(file := settings.search.calibration_file(settings.data_dir))
+            _note(f"Wrote {file}; restart to use it. The figures are cross-validated.")
+        elif not index.calibration:
+            _note("These encoders have no calibration, so confidence is 0. Use --calibrate.")
+        summary = report.summarize(attempts, settings.review.min_confidence)
+        if plot:
+            plot.write_text(report.as_svg(summary), "utf-8")
+    except OSError as error:
+        raise click.FileError(error.filename, error.strerror) from error
+    click.echo(
+        json.dumps(asdict(summary), ensure_ascii=False) if as_json else report.as_text(summary)
+    )
+
+
+def _from_file(
+    settings: "Settings",
+    db: "Database",
+    library: "Library",
+    tenant: str,
+    file: Path,
+    user: str | None,
+) -> list["Attempt"]:
+    from gateway.drafts import Asker
+    from gateway.evaluation import questions, trials
+    from gateway.people import People
+
+    documents = library.index.listing(tenant)
+    if not documents:
+        raise click.ClickException(f"nothing is indexed for {tenant}: run `agil-gateway index`")
+    people = People(settings, db)
+    lists = [names for document in documents for names in document.audience.lists]
+    lists += [tuple(source.audience) for source in settings.tenants[tenant].sources]
+    anyone = Asker(principals=frozenset().union(*lists))
+
+    def ask(asked: questions.Asked) -> Iterable["Attempt"]:
+        name = asked.user or user
+        scope = library.scope(tenant, people.reader(tenant, name) if name else anyone)
+        return trials.attempts(library.index, scope, asked.case, documents)
+
+    return _each(questions.read(file, documents), ask)
+
+
+def _each(entries: Sequence[T], ask: Callable[[T], Iterable["Attempt"]]) -> list["Attempt"]:
+    with click.progressbar(entries, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        return [attempt for entry in bar for attempt in ask(entry)]
+
+
+def _note(text: str) -> None:
+    click.echo(text, err=True)

@@ -1,0 +1,1 @@
+"""Measuring and calibrating search on an installation's own questions."""

@@ -1,0 +1,83 @@
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+
+from rag_index.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, load, prepare, prepared_folder
+from rag_index.errors import RagError
+
+needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="exporting needs torch")
+
+OFFLINE = """
+import socket, sys
+def refuse(*_): raise SystemExit("a connection was attempted")
+socket.socket.connect = socket.getaddrinfo = refuse
+from rag_index.encoders import load
+load(device="cpu").embedder.embed(["text"])
+assert not {"torch", "huggingface_hub"} & set(sys.modules)
+"""
+
+
+def test_prepared_encoders_need_neither_the_network_nor_torch(encoders):
+    subprocess.run([sys.executable, "-c", OFFLINE], check=True)
+
+
+def test_a_result_depends_on_neither_its_neighbours_nor_the_threads(encoders):
+    texts = ["Отпуск длится 28 дней.", "", "word " * 5000, "x" * 100_000]
+    parallel = load(threads=3)
+    together = parallel.embedder.embed(texts)
+    assert np.array_equal(together[:1], encoders.embedder.embed(texts[:1]))
+    assert np.linalg.norm(together, axis=1) == pytest.approx(1, abs=1e-5)
+    scores = parallel.reranker.score("why " * 1000, texts[:2])
+    assert scores[0] == encoders.reranker.score("why " * 1000, texts[:1])[0]
+    assert parallel.embedder.embed([]).shape == (0, 384)
+
+
+@needs_torch
+def test_a_missing_model_is_named_when_there_is_no_network(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    with pytest.raises(RagError, match=f"{DEFAULT_EMBEDDER} is not on disk"):
+        prepare(cache_dir=tmp_path / "models")
+    assert not [path for path in (tmp_path / "models").iterdir() if path.is_dir()]
+
+
+def test_swapped_prepared_folders_are_refused(encoders):
+    embedder, reranker = prepare(DEFAULT_EMBEDDER, DEFAULT_RERANKER)
+    with pytest.raises(RagError, match="swapped"):
+        load(str(reranker), str(embedder), device="cpu")
+
+
+def test_a_folder_retrained_in_place_is_prepared_again(tmp_path):
+    (weights := tmp_path / "model.safetensors").write_bytes(b"1")
+    before = prepared_folder("embedder", str(tmp_path))
+    os.utime(weights, (1, 1))
+    assert prepared_folder("embedder", str(tmp_path)) != before
+
+
+@needs_torch
+@pytest.mark.filterwarnings("ignore")
+def test_an_e5_folder_is_exported_with_its_prefixes_and_agrees_with_torch(tmp_path):
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    from rag_index.encoders.export import export
+    from rag_index.encoders.originals import TorchEmbedder
+    from rag_index.encoders.runtime import OnnxEmbedder
+
+    torch.manual_seed(0)
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "query", "passage", ":", "leave"]
+    source = tmp_path / "tiny-e5-small"
+    BertTokenizer({token: n for n, token in enumerate(tokens)}).save_pretrained(source)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    BertModel(BertConfig(vocab_size=9, num_hidden_layers=1, **sizes)).save_pretrained(source)
+
+    (prepared := tmp_path / "prepared").mkdir()
+    export("embedder", str(source), prepared)
+    ours, original = OnnxEmbedder(prepared, 1), TorchEmbedder(str(source), "cpu")
+    assert ours.identity == original.identity
+    query, passage = (ours.embed(["leave"], kind)[0] for kind in ("query", "passage"))
+    assert query @ original.embed(["leave"], "query")[0] > 0.999 > query @ passage
