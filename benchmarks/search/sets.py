@@ -1,0 +1,147 @@
+"""The question sets, and which of them may be fitted on.
+
+Nothing is tuned or fitted on a set in `reported`.
+"""
+
+import csv
+import json
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from rag_index import formats
+from rag_index.access import EVERYONE, Audience, Scope
+from rag_index.documents import Block, Document
+from rag_index.evaluation import Case
+
+_PUBLIC = Audience.of([EVERYONE])
+_SQUAD_QUESTIONS = 500
+
+
+@dataclass(frozen=True)
+class QuestionSet:
+    name: str
+    documents: tuple[Document, ...]
+    """Each is its own source, so that a scope can leave any of them out."""
+    cases: tuple[Case, ...]
+    background: frozenset[str] = frozenset()
+    """Other sources that every search of the set takes in."""
+
+    @property
+    def collection(self) -> str:
+        return self.documents[0].collection
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        return frozenset(document.path for document in self.documents)
+
+    def sample(self, count: int) -> "QuestionSet":
+        return replace(
+            self, cases=tuple(random.Random(0).sample(self.cases, min(count, len(self.cases))))
+        )
+
+    def scope(self, paths: frozenset[str]) -> Scope:
+        sources = {document.source for document in self.documents if document.path in paths}
+        return Scope(self.collection, self.background | sources, frozenset({EVERYONE}))
+
+    def among(self, collection: str, source: str) -> "QuestionSet":
+        """The same set inside another collection, searched together with one of its sources."""
+        documents = tuple(
+            replace(document, collection=collection, source=f"{self.collection}/{document.path}")
+            for document in self.documents
+        )
+        return replace(self, documents=documents, background=frozenset({source}))
+
+
+def reported(data: Path) -> list[QuestionSet]:
+    return [
+        _public(data, "xquad-ru", "xquad-ru", "xquad-ru"),
+        _public(data, "xquad, ru on en", "xquad-ru", "xquad-en"),
+        _public(data, "vkcloud-faq-ru", "vkcloud-faq-ru", "vkcloud-faq-ru"),
+        _public(data, "orsharc-en", "orsharc-en", "orsharc-en"),
+        _public(data, "xquad-en", "xquad-en", "xquad-en"),
+        _public(data, "xquad, en on ru", "xquad-en", "xquad-ru"),
+    ]
+
+
+def fitting(data: Path) -> list[QuestionSet]:
+    return [
+        squad(data, answerable=True),
+        _public(data, "vkcloud-faq-en", "vkcloud-faq-en", "vkcloud-faq-en"),
+        *_handbooks(data),
+    ]
+
+
+def squad(data: Path, *, answerable: bool) -> QuestionSet:
+    """A sample of SQuAD 2, without questions about the paragraphs that XQuAD took from it."""
+    taken = {row["text"][:60] for row in rows(data / "xquad-en/docs.jsonl")}
+    own = {
+        row["id"] for row in rows(data / "squad2-en/docs.jsonl") if row["text"][:60] not in taken
+    }
+    asked = [
+        row
+        for row in rows(data / "squad2-en/questions.jsonl")
+        if bool(row["doc_ids"]) == answerable and own & {*row["doc_ids"], row.get("near_doc_id")}
+    ]
+    cases = tuple(map(_case, random.Random(0).sample(asked, _SQUAD_QUESTIONS)))
+    name = "squad2-en" if answerable else "squad2-en, unanswerable"
+    return QuestionSet(name, _documents(data, "squad2-en"), cases)
+
+
+def rows(path: Path) -> list[dict[str, Any]]:
+    with path.open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+def tree(folder: Path, collection: str) -> Iterator[Document]:
+    """A folder of Markdown pages, as a sync would read them."""
+    for file in sorted(folder.rglob("*.md")):
+        content = formats.read(".md", file.read_bytes())
+        path = file.relative_to(folder).as_posix()
+        title = content.title or file.stem
+        yield Document(collection, path, path, title, _PUBLIC, tuple(content.blocks))
+
+
+def _public(data: Path, name: str, questions: str, texts: str) -> QuestionSet:
+    cases = tuple(map(_case, rows(data / questions / "questions.jsonl")))
+    if questions != texts:  # the gold string is looked for in the language of the text
+        gold = {row["id"]: row["answers"] for row in rows(data / texts / "questions.jsonl")}
+        cases = tuple(
+            _case(row | {"answers": gold[row["id"]]})
+            for row in rows(data / questions / "questions.jsonl")
+        )
+    return QuestionSet(name, _documents(data, texts), cases)
+
+
+def _case(row: dict[str, Any]) -> Case:
+    return Case(row["question"], tuple(row["doc_ids"]), tuple(row["answers"]))
+
+
+@cache
+def _documents(data: Path, name: str) -> tuple[Document, ...]:
+    return tuple(
+        Document(name, row["id"], row["id"], row["title"], _PUBLIC, _blocks(row["text"]))
+        for row in rows(data / name / "docs.jsonl")
+    )
+
+
+def _blocks(text: str) -> tuple[Block, ...]:
+    return tuple(Block("paragraph", line.strip()) for line in text.splitlines() if line.strip())
+
+
+def _handbooks(data: Path) -> Iterator[QuestionSet]:
+    """Model-written questions and keywords, in both languages, on each of two real handbooks."""
+    with Path(__file__).with_name("handbook-questions.tsv").open(encoding="utf-8") as file:
+        table = list(csv.DictReader(file, delimiter="\t"))
+    for name in ("handbook-tts-en", "handbook-tlroadmap-ru"):
+        documents = tuple(tree(data / name / "tree", name))
+        for column in ("en", "ru", "en_keywords", "ru_keywords"):
+            cases = tuple(
+                Case(row[column], (row["path"],), (row["answer"],))
+                for row in table
+                if row["handbook"] == name
+            )
+            yield QuestionSet(f"{name}, {column}", documents, cases)
