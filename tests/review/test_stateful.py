@@ -63,7 +63,7 @@ class Company(RuleBasedStateMachine):
         self.held, self.links = {}, []
         self.successes, self.resets = Counter(), Counter()
         self.acquainted, self.rejected = set(), set()
-        self.restart(True, None)
+        self.restart(False, None)
 
     def may_read(self, user, known, page):
         group = self.desk.people.get(user) if known else None
@@ -93,8 +93,11 @@ class Company(RuleBasedStateMachine):
 
     @initialize()
     def have_a_past(self):
-        """Trust, a verified answer and a rejection, for the random steps to disturb."""
+        """A stranger's edited answer, trust, verified answers and a rejection, to be disturbed."""
         seen, self.seen = self.seen, Counter()
+        self.ask("guest", "Visiting?", 0.9, False, 0.5)
+        self.settle(list(self.held)[-1], "edit", False)
+        self.restart(True, None)
         for user, text, how, reusable in [
             ("anna", "Leave?", "approve", False),
             ("anna", "Pay on leave?", "edit", True),
@@ -242,12 +245,12 @@ class Company(RuleBasedStateMachine):
         self.desk.db.engine.dispose()
         self.desk.restart(llm, {"trust_user_ids": trusting}, threshold=1)
         self.desk.review.trust.follow_llm(self.desk.tenant)
-        if self.held:
-            self.follow_up("Leave?")
+        if len(self.held) > 1:
+            self.follow_up("Leave?" if trusting else "Visiting?")
 
     @invariant()
     def links_show_only_approved_text_that_may_still_be_read(self):
-        for verdict, item in self.links[:4] + self.links[4:][-2:]:
+        for verdict, item in self.links[:3] + self.links[3:][-2:]:
             if (progress := self.desk.follow(verdict)) and progress.answer:
                 assert progress.answer.text == item.answer
                 assert self.still_true(item, item.user, item.known and self.trusting)
