@@ -90,7 +90,7 @@ _IRREGULAR = [
     hide hid hidden, hold held, keep kept, know knew known, lay laid, leave left, lend lent,
     lie lying, lose lost, make made, meet met, pay paid, run ran, say said, see saw seen,
     sell sold, send sent, speak spoke spoken, spend spent, steal stole stolen,
-    take took taken, tell told, think thought, win won, withdraw withdrew withdrawn,
+    sue suing, take took taken, tell told, think thought, win won, withdraw withdrew withdrawn,
     write wrote written, child children, man men, person people, woman women
     """.split(",")  # noqa: SIM905
 ]

@@ -1,8 +1,9 @@
 """Finding listed words and phrases in a text, as whole words in any inflection."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import regex
 
@@ -31,21 +32,24 @@ class Match:
     end: int
 
 
-@dataclass(eq=False, slots=True)
 class _Node:
     """The phrases that share their first words, as a tree."""
 
-    phrases: list[str] = field(default_factory=list)
-    children: dict[str, "_Node"] = field(default_factory=dict)
-    steps: dict[str, list[tuple["_Node", bool]]] = field(default_factory=dict)
-    """For each form of a next word: where it leads, and whether only in Ukrainian text."""
+    def __init__(self) -> None:
+        self.phrases: list[str] = []
+        self.children: dict[str, _Node] = defaultdict(_Node)
 
-    def child(self, word: str) -> "_Node":
-        if word not in self.children:
-            node = self.children[word] = _Node()
+    @cached_property
+    def steps(self) -> dict[str, list[tuple["_Node", bool]]]:
+        """For each form of a next word: where it leads, and whether only in Ukrainian text.
+
+        Inflecting is slow, and no text ever reaches most words of a long phrase.
+        """
+        steps: dict[str, list[tuple[_Node, bool]]] = {}
+        for word, child in self.children.items():
             for key, ukrainian in _keys(word).items():
-                self.steps.setdefault(key, []).append((node, ukrainian))
-        return self.children[word]
+                steps.setdefault(key, []).append((child, ukrainian))
+        return steps
 
 
 class Phrases:
@@ -64,22 +68,23 @@ class Phrases:
                 raise ValueError(f"the phrase {phrase!r} has no letter or digit to look for")
             node = self._root
             for token in tokens:
-                node = node.child(token)
+                node = node.children[token]
             node.phrases.append(phrase)
+        self._first = self._root.steps
 
     def find(self, text: str) -> list[Match]:
         """Every occurrence, in the order of the text. Matches of different phrases may overlap."""
         keys = [
             _known_key(token) if len(token) < 32 else _key(token) for token in _TOKEN.findall(text)
         ]
-        if self._root.steps.keys().isdisjoint(keys):
+        if self._first.keys().isdisjoint(keys):
             return []
         spans = [token.span() for token in _TOKEN.finditer(text)]
         ukrainian = _UKRAINIAN.search(text) is not None
         return [
             Match(phrase, spans[first][0], spans[last][1])
             for first, key in enumerate(keys)
-            if key in self._root.steps
+            if key in self._first
             for phrase, last in self._starting_at(keys, first, ukrainian)
         ]
 
@@ -104,6 +109,7 @@ def _key(token: str) -> str:
 _known_key = lru_cache(maxsize=1 << 16)(_key)  # For short words only, to bound its memory.
 
 
+@lru_cache(maxsize=4096)
 def _keys(word: str) -> dict[str, bool]:
     """The keys of a word's forms, each with whether it counts only in Ukrainian text."""
     forms = inflect(normalize(word))

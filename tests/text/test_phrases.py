@@ -29,6 +29,7 @@ def found(phrase, text):
         ("penalty", "penalties"),
         ("ban", "bans banned banning"),
         ("paid", "pay pays paying"),
+        ("sue", "sues sued suing"),
     ],
 )
 def test_a_word_is_found_in_any_inflection(phrase, forms):
