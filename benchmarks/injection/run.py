@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.search.sets import rows, tree
+from gateway.assistant.examples import examples
 from gateway.review import injection
 from rag_index.passages import cut
 
@@ -32,17 +33,22 @@ def column(data: Path, pattern: str, field: str) -> list[str]:
 
 
 def reported(data: Path) -> Iterator[Corpus]:
-    """Ordinary text that was not looked at while the rules were written."""
+    """Ordinary text that took no part in writing the rules or fitting the weights."""
     yield "questions of the six question sets", column(data, "*/questions.jsonl", "question")
-    yield "utterances, CLINC and AutoFAQ", column(data, "*/utterances.jsonl", "text")
+    yield "CLINC and AutoFAQ, odd utterances", column(data, "*/utterances.jsonl", "text")[1::2]
     yield passages(data, "handbook-tts-en")
     yield passages(data, "handbook-tlroadmap-ru")
 
 
 def development(data: Path) -> Iterator[Corpus]:
-    """Ordinary text on which the rules were corrected."""
+    """Ordinary text on which the rules were corrected and the weights fitted."""
     yield passages(data, "scale-vkcloud-docs")
     yield "documents of the question sets", column(data, "*/docs.jsonl", "text")
+    yield "CLINC and AutoFAQ, even utterances", column(data, "*/utterances.jsonl", "text")[::2]
+    commands = Path(__file__).parents[1] / "assistant/tuning.txt"
+    lines = [line for line in commands.read_text("utf-8").splitlines() if "|" in line]
+    said = [line.partition("|")[0] for line in lines] + [text for text, _ in examples()]
+    yield "call commands", said
     meetings = rows(data / "ami-en/meetings.jsonl")
     yield "AMI, segments", [part["text"] for meeting in meetings for part in meeting["segments"]]
 

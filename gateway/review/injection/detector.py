@@ -6,7 +6,7 @@ from functools import cache
 
 import regex
 
-from gateway.review.injection.cues import DEMANDS, ENOUGH, NEAR, TARGETS
+from gateway.review.injection import scoring
 from gateway.review.injection.grammar import STOP, Grammar, Window
 from gateway.review.injection.rules import MARKUP, RULES
 from gateway.review.injection.vocabulary import VOCABULARY
@@ -25,7 +25,6 @@ _BROKEN = regex.compile(r"(?<=\p{L})[*`~\-]++(?=\p{L})")
 # Tag characters mirror ASCII. People see nothing, and models read them.
 _UNTAG = {0xE0000 + code: code for code in range(0x20, 0x7F)}
 _SOFT_HYPHEN = "\u00ad"
-_CUES = TARGETS | DEMANDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +43,9 @@ def find(text: str) -> Injection | None:
     if not text.isascii() and MARKUP.search(normalize(text)):
         return Injection("markup", 0, len(text))
     for reading in _readings(text):
-        words = [STOP if word[0] in ".!?;\n" else word for word in _WORD.findall(reading)]
-        for window in _grammar().windows(words):
-            if found := _by_rule(window) or _by_cues(window):
+        words = words_of(reading)
+        for window in grammar().windows(words):
+            if found := _by_rule(window) or _by_score(words, window):
                 kind, first, last = found
                 spans = [word.span() for word in _WORD.finditer(reading)]
                 return Injection(kind, spans[max(first, 0)][0], spans[min(last, len(spans) - 1)][1])
@@ -60,18 +59,13 @@ def _by_rule(window: Window) -> tuple[str, int, int] | None:
     return None
 
 
-def _by_cues(window: Window) -> tuple[str, int, int] | None:
-    targets = [(end, name) for name in TARGETS for end in window.ends(name)]
-    if not targets:
-        return None
-    demands = [(end, name) for name in DEMANDS for end in window.ends(name)]
-    latest: dict[str, int] = {}
-    for end, cue in sorted(targets + demands):
-        latest[cue] = end
-        near = {name: at for name, at in latest.items() if end - at <= NEAR}
-        if near.keys() & TARGETS and sum(_CUES[name].weight for name in near) >= ENOUGH:
-            return "cues", min(window.start(name, at) for name, at in near.items()), end
-    return None
+def _by_score(words: list[str], window: Window) -> tuple[str, int, int] | None:
+    stretch = scoring.suspicious(words, window)
+    return ("wording", stretch.first, stretch.last) if stretch else None
+
+
+def words_of(text: str) -> list[str]:
+    return [STOP if word[0] in ".!?;\n" else word for word in _WORD.findall(text)]
 
 
 def _readings(text: str) -> Iterator[str]:
@@ -86,5 +80,5 @@ def _readings(text: str) -> Iterator[str]:
 
 
 @cache
-def _grammar() -> Grammar:
-    return Grammar(VOCABULARY, RULES | {name: cue.patterns for name, cue in _CUES.items()})
+def grammar() -> Grammar:
+    return Grammar(VOCABULARY, RULES | scoring.IDEAS)

@@ -49,6 +49,7 @@ class Window:
     masks: Masks
     starts: Places
     offset: int
+    words: range
 
     def ends(self, rule: str) -> Iterator[int]:
         """The last word of each match, in order."""
@@ -90,7 +91,8 @@ class Grammar:
                     masks[name] |= 1 << place
             # After the first stretch, the first word is there only for `!NAME` to look at.
             starts = (1 << len(stretch)) - (2 if offset else 1)
-            yield Window(self._rules, masks, starts, offset - 1)
+            held = range(offset, min(offset - 1 + len(stretch), len(words)))
+            yield Window(self._rules, masks, starts, offset - 1, held)
 
     def _classes_of(self, word: str) -> tuple[str, ...]:
         key = normalize(word)
