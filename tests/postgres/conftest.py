@@ -1,0 +1,1 @@
+from tests.support.gateway import indexed_company, northlight  # noqa: F401 (fixtures)
