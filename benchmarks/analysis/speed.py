@@ -2,7 +2,8 @@
 
     python -m benchmarks.analysis.speed AMI_FOLDER
 
-A request is timed from its parsed body to its committed and encoded reply, on SQLite.
+A request is timed from its parsed body to its committed and encoded reply, on SQLite. Times are
+processor time with one thread on each side, so other work on the machine changes them little.
 """
 
 import argparse
@@ -49,14 +50,16 @@ def batch(texts: list[str], rules: list[dict], room: str, chat: list[str] = ()) 
 
 
 async def timed(send: Send, batch: AnalysisRequest) -> tuple[float, AnalysisResponse]:
-    started = time.perf_counter()
+    started = time.process_time()
     encode(reply := await send(batch))
-    return 1000 * (time.perf_counter() - started), reply
+    return 1000 * (time.process_time() - started), reply
 
 
 async def against_embedding(send: Send, speech: dict[str, list[str]]) -> None:
+    import torch
     from sentence_transformers import SentenceTransformer
 
+    torch.set_num_threads(1)
     peer = SentenceTransformer(DEFAULT_EMBEDDER, device="cpu")
     print("| 40 segments, 100 rules | Whole request | Embedding alone | Ratio |\n|---|--:|--:|--:|")
     for lang, texts in speech.items():
@@ -64,9 +67,9 @@ async def against_embedding(send: Send, speech: dict[str, list[str]]) -> None:
         for n in range(11):
             sample = random.Random(n).sample(texts, 40)
             ours.append((await timed(send, batch(sample, rules, f"peer-{lang}")))[0])
-            started = time.perf_counter()
+            started = time.process_time()
             peer.encode(sample)
-            theirs.append(1000 * (time.perf_counter() - started))
+            theirs.append(1000 * (time.process_time() - started))
         a, b = median(ours[1:]), median(theirs[1:])
         print(f"| {lang} | {a:.0f} ms | {b:.0f} ms | {a / b:.2f} |")
 
@@ -100,13 +103,14 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ami", type=Path, help="the folder with AMI's meetings.jsonl")
     parser.add_argument("--no-peer", action="store_true", help="leave out sentence-transformers")
+    parser.add_argument("--seconds", type=float, default=3.6, help="raise it on a busy machine")
     args = parser.parse_args()
     russian = [m for m in corpora.business("fit") if m.lang == "ru"]
     speech = {
         lang: [said.text for meeting in meetings for said in meeting.said]
         for lang, meetings in {"en": corpora.ami(args.ami, "dev"), "ru": russian}.items()
     }
-    async with route() as send:
+    async with route(seconds=args.seconds) as send:
         if not args.no_peer:
             await against_embedding(send, speech)
         await long_meeting(send, speech["en"])

@@ -72,9 +72,8 @@ async def main() -> None:
         assert reply.model == "fake"
         ours = sum(len(tokenizer.encode(text).ids) for text in written)
         full = len(tokenizer.encode(encode(models_share(reply)).decode()).ids)
-        print(
-            f"| {meeting.lang}, {len(meeting.said)} segments | {ours} | {full} | {ours / full:.2f} |"
-        )
+        title = f"{meeting.lang}, {len(meeting.said)} segments"
+        print(f"| {title} | {ours} | {full} | {ours / full:.2f} |")
 
 
 if __name__ == "__main__":
