@@ -32,4 +32,4 @@ def _describe(problem: ErrorDetails) -> str:
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
     known = {"extra_forbidden": "unknown key", "missing": "this key is required"}
     message = known.get(problem["type"], problem["msg"].removeprefix("Value error, "))
-    return f"{key.lstrip('.')}: {message}"
+    return f"{key.lstrip('.')}: {message}" if key else message

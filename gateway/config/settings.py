@@ -126,6 +126,12 @@ class Settings(Section):
     def _address(cls, url: str) -> str:
         return str(HttpUrl(url)).rstrip("/")
 
+    @model_validator(mode="after")
+    def _grants_exist(self) -> Self:
+        tenants = self.tenants.items()
+        self.console.check_grants({name: {s.namespace for s in t.sources} for name, t in tenants})
+        return self
+
     @property
     def state_location(self) -> Path | str:
         """A SQLite file, or a PostgreSQL URL."""

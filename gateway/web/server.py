@@ -13,7 +13,7 @@ from starlette.applications import Starlette
 from uvicorn.supervisors import Multiprocess
 
 from gateway import bootstrap, logs, metrics
-from gateway.config import Settings
+from gateway.config import Settings, required_secret
 from gateway.credentials import Credentials
 from gateway.errors import ConfigError
 from gateway.web.app import create_app
@@ -58,7 +58,10 @@ class Listener:
 
 def serve(settings: Settings, listener: Listener, workers: int, style: logs.LogFormat) -> None:
     """Serve until told to stop, then finish the requests in progress."""
-    Credentials(settings)  # A missing secret is told before models are fetched.
+    # A missing secret is told before models are fetched.
+    Credentials(settings)
+    if oidc := settings.console.oidc:
+        required_secret(oidc.client_secret)
     config = listener.config(partial(_worker, settings, style), workers)
     with config.bind_socket() as socket:
         if workers == 1:
