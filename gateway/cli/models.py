@@ -1,7 +1,6 @@
 """`agil-gateway models`."""
 
 import shutil
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,8 +67,7 @@ def _encoders(settings: "Settings", folder: Path | None) -> None:
 
 
 def _language_model(settings: "Settings", name: str | None) -> None:
-    from tqdm import tqdm
-
+    from gateway.cli.index import progress_bars
     from gateway.config import secret
     from gateway.llm import catalog
 
@@ -84,13 +82,11 @@ def _language_model(settings: "Settings", name: str | None) -> None:
     key = secret(llm.key_env)
     installed = catalog.installed_models(llm.base_url, key=key, outbound=outbound)
     if not any(model.is_called(wanted) for model in installed):
-        with tqdm(unit="B", unit_scale=True, file=sys.stderr) as bar:
+        click.echo(f"Pulling {wanted}")
+        with progress_bars() as bars:
 
             def show(step: str, done: int, total: int) -> None:
-                if step != bar.desc:
-                    bar.set_description_str(step, refresh=False)
-                    bar.reset(total)
-                bar.update(done - bar.n)
+                bars(f"{step}, MB" if total else step, done // 10**6, total // 10**6 or None)
 
             catalog.pull(llm.base_url, wanted, show, key=key, outbound=outbound)
     hint = "" if wanted == llm.model else f'. To use it, set model = "{wanted}" under [llm]'

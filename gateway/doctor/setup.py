@@ -15,7 +15,7 @@ _SHORTEST_SECRET = 32
 
 
 def secrets(settings: Settings) -> Iterator[Note]:
-    names = set()
+    names: set[str] = set()
     for tenant in settings.tenants.values():
         for auth in map(tenant.auth.for_route, Route):
             names.update(auth.bearer_keys, () if auth.bearer_only else auth.hmac_secrets)

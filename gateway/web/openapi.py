@@ -20,7 +20,7 @@ from gateway.web.api.endpoint import Endpoint
 from gateway.web.webhooks import APPROVAL_HEADER, OUTCOME_HEADER
 
 Json = dict[str, Any]
-Refs = dict[tuple[type[BaseModel], JsonSchemaMode], Json]
+Refs = dict[tuple[Any, JsonSchemaMode], Json]
 
 _SCHEMAS = "#/components/schemas/"
 # The contract's models omit what the REST API writes as null, so the two never share a schema.

@@ -21,10 +21,15 @@ def test_encoders_are_copied_and_a_missing_model_is_pulled(encoders, tmp_path, m
     only_classifiers = shutil.ignore_patterns("*MiniLM*")
     shutil.copytree(default_cache_dir(), "carried", ignore=only_classifiers)
     with serving(ollama) as url:
-        env = {"AGIL_LLM_URL": url, "AGIL_LLM_MODEL": "qwen3:4b"}
+        env = {
+            "AGIL_LLM_URL": url,
+            "AGIL_LLM_MODEL": "qwen3:4b",
+            "TTY_COMPATIBLE": "1",
+            "TERM": "xterm",
+        }
         run = CliRunner().invoke(main, ["models", "--to", "carried"], env=env)
     assert (run.exit_code, pulled) == (0, ["qwen3:4b"])
-    assert "pulling 1a" in run.stderr
+    assert "pulling 1a, MB" in run.stderr
     assert is_prepared("embedder", DEFAULT_EMBEDDER, tmp_path / "carried")
     assert is_prepared("reranker", DEFAULT_RERANKER, tmp_path / "carried")
 
