@@ -3,7 +3,7 @@
 python -m benchmarks.postgres.run DATA URL [--questions N] [--pages N] [--cache FILE]
 
 URL is an empty PostgreSQL database. Each question set is searched among the pages of two
-handbooks and of the VK Cloud manual, so that the index is large enough for HNSW to be used.
+handbooks, so that the index is large enough for HNSW to be used.
 """
 
 import argparse
@@ -141,7 +141,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of public data sets")
     parser.add_argument("url", help="an empty PostgreSQL database")
     parser.add_argument("--questions", type=int, default=150, help="from each set")
-    parser.add_argument("--pages", type=int, default=500, help="from the VK Cloud manual")
+    parser.add_argument("--pages", type=int, default=0, help="to add from the VK Cloud manual")
     parser.add_argument("--cache", type=Path, help="keeps the encoders' results between runs")
     options = parser.parse_args()
 

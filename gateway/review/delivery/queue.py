@@ -73,7 +73,7 @@ def add(
 
 def next_due(conn: Connection, tenant: str, destination: str, now: float) -> Message | None:
     row = conn.execute(
-        sa.select(outbox.c["id", "destination", "type", "body", "attempts", "seq"])
+        sa.select(*outbox.c["id", "destination", "type", "body", "attempts", "seq"])
         .where(_WAITING, outbox.c.tenant == tenant, outbox.c.destination == destination)
         .where(outbox.c.due_at <= now)
         .order_by(outbox.c.due_at, outbox.c.seq)
