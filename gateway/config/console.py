@@ -1,5 +1,6 @@
 """The `[console]` section."""
 
+from collections.abc import Collection, Mapping
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
@@ -23,6 +24,10 @@ class Grant(Section):
     """The namespaces that they are limited to. None means all."""
     reviews_meetings: bool | None = None
     """Whether they have `canReviewMeetings`. By default only admins do."""
+
+    @property
+    def opens_meetings(self) -> bool:
+        return self.role == "admin" if self.reviews_meetings is None else self.reviews_meetings
 
 
 class OidcSettings(Section):
@@ -72,3 +77,12 @@ class ConsoleSettings(Section):
         if not (self.passwords or self.oidc):
             raise ValueError("passwords = false needs [console.oidc]")
         return self
+
+    def check_grants(self, namespaces: Mapping[str, Collection[str]]) -> None:
+        """Raise `ValueError` if a grant names what these tenants do not have."""
+        for grant in self.oidc.grants if self.oidc else ():
+            place = f"console.oidc.grants, group {grant.group!r}"
+            if grant.tenant not in namespaces:
+                raise ValueError(f"{place}: there is no tenant {grant.tenant!r}")
+            if unknown := set(grant.namespaces).difference(namespaces[grant.tenant]):
+                raise ValueError(f"{place}: no source has the namespace {min(unknown)!r}")

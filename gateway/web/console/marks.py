@@ -44,11 +44,12 @@ def difference(old: str, new: str) -> list[Piece]:
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     pieces: list[Piece] = []
     steps = Indel.opcodes([*map(str.rstrip, before)], [*map(str.rstrip, after)])
-    for tag, old_start, old_end, start, end in steps:
-        if tag == "delete":
+    for step in steps:
+        if step.tag == "delete":
+            removed = Piece("".join(before[step.src_start : step.src_end]), ("removed",))
             # A replacement reads best with the old words first.
-            place = len(pieces) - bool(pieces and pieces[-1].kinds == ("added",))
-            pieces.insert(place, Piece("".join(before[old_start:old_end]), ("removed",)))
+            pieces.insert(len(pieces) - bool(pieces and pieces[-1].kinds), removed)
         else:
-            pieces.append(Piece("".join(after[start:end]), ("added",) if tag == "insert" else ()))
+            kinds = ("added",) if step.tag == "insert" else ()
+            pieces.append(Piece("".join(after[step.dest_start : step.dest_end]), kinds))
     return pieces

@@ -90,11 +90,7 @@ def reviewer_from(claims: Mapping[str, Any], oidc: OidcSettings) -> Reviewer | N
     role = max((Role(grant.role) for grant in grants), key=list(Role).index)
     # A lower role's namespaces must not widen a higher one.
     limits = [grant.namespaces for grant in grants if grant.role == role]
-    meetings = [grant.reviews_meetings for grant in grants]
     email, user_id = str(claims.get("email")), claims.get(oidc.user_id_claim)
-    by_role = role is Role.ADMIN and any(
-        grant.reviews_meetings is None for grant in grants if grant.role == role
-    )
     return Reviewer(
         name=str(claims.get(oidc.name_claim) or claims.get("email") or claims["sub"]),
         tenant=grants[0].tenant,
@@ -102,7 +98,7 @@ def reviewer_from(claims: Mapping[str, Any], oidc: OidcSettings) -> Reviewer | N
         user_id=str(user_id) if user_id else None,
         email=email if is_mailbox(email) and claims.get("email_verified") is not False else None,
         namespaces=tuple(sorted(set().union(*limits))) if all(limits) else (),
-        reviews_meetings=by_role or any(meetings),
+        reviews_meetings=any(grant.opens_meetings for grant in grants),
         external_id=digest(oidc.issuer, claims["sub"]),
     )
 

@@ -86,7 +86,7 @@ def gather(conn: Connection, tenant: str, times: Sequence[float]) -> list[Figure
         _within(column.closed_at, times[0], times[-1]),
     )
     for created_at, closed_at in conn.execute(decided):
-        span_of(closed_at).decision_seconds[round(closed_at - created_at)] += 1
+        span_of(closed_at).decision_seconds[max(1, round(closed_at - created_at))] += 1
     return spans
 
 
@@ -95,7 +95,7 @@ def _traffic(conn: Connection, tenant: str, start: float, end: float) -> Figures
     steps = sa.func.round(column.seconds * sa.literal_column(str(round(1 / _STEP))))
     query = (
         sa.select(column.route, column.fallback, steps, sa.func.count())
-        .where(column.tenant == tenant, _within(column.arrived_at, start, end))
+        .where(_unindexed(column.tenant) == tenant, _within(column.arrived_at, start, end))
         .group_by(column.route, column.fallback, steps)
     )
     for route, fallback, step, count in conn.execute(query):
@@ -105,10 +105,17 @@ def _traffic(conn: Connection, tenant: str, start: float, end: float) -> Figures
         if step is not None:
             figures.reply_seconds[max(step, 1) * _STEP] += count
     sent = sa.select(sa.func.count()).where(
-        audit.c.tenant == tenant, audit.c.action == Action.SENT, _within(audit.c.at, start, end)
+        audit.c.tenant == tenant,
+        _unindexed(audit.c.action) == Action.SENT,
+        _within(audit.c.at, start, end),
     )
     figures.sent = conn.execute(sent).scalar_one()
     return figures
+
+
+def _unindexed(column: sa.ColumnElement[str]) -> sa.ColumnElement[str]:
+    """Or SQLite would prefer this column's index to the time's, and read all days for each."""
+    return column.concat("")
 
 
 def _within(at: sa.ColumnElement[float], start: float, end: float) -> sa.ColumnElement[bool]:

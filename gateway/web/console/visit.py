@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from gateway.bootstrap import Gateway
 from gateway.errors import Refusal
-from gateway.review import Reviewer, keys
+from gateway.review import Review, Reviewer, keys
 from gateway.web.console.rendering import render
 from gateway.web.console.sessions import Notice, Session, Sessions, new_token
 from gateway.web.console.voice import LANGUAGES, Voice
@@ -56,7 +56,7 @@ class Visit:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.gateway: Gateway = request.app.state.gateway
-        self.review = self.gateway.review
+        self.review: Review = self.gateway.review
         self.sessions = Sessions(self.gateway)
         self.query = Fields.parse(request.scope["query_string"])
         self.form = Fields()
@@ -65,7 +65,7 @@ class Visit:
         self.status = 200
 
         public = urlsplit(self.gateway.settings.public_url)
-        self._base = public.path + ROOT
+        self._base: str = public.path + ROOT
         self._secure = public.scheme == "https"
         self._new_cookies: list[tuple[str, str, float | None]] = []
         # Before sign-in the same cookie names no session, and only ties forms to this browser.

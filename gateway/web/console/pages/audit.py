@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from starlette.responses import Response, StreamingResponse
 
-from gateway.review.audit import Action, Words
+from gateway.review.audit import OPERATOR, Action, Words
 from gateway.review.history import AuditFilter, Entry
 from gateway.review.paging import Paging
 from gateway.web.api.audit import JSON_LINES
@@ -35,7 +35,7 @@ _WIDTHS = {
 def show(visit: Visit) -> Response:
     paging = Paging(visit.query.get("cursor"), newest_first=True)
     page = visit.review.audit.page(visit.reviewer, _chosen(visit), paging)
-    return visit.show("audit", page=page, actions=list(Action))
+    return visit.show("audit", page=page, actions=list(Action), actor=_actor)
 
 
 def export_lines(visit: Visit) -> Response:
@@ -61,11 +61,15 @@ def _cells(t: Voice, entry: Entry) -> Iterator[spreadsheet.Value]:
     words = entry.words or Words()
     yield t.local(entry.at).replace(tzinfo=None, microsecond=0)
     yield t(f"action.{entry.action}")
-    yield entry.actor or t("audit.gateway")
+    yield _actor(t, entry)
     yield entry.item.reference if entry.item else None
     yield entry.namespace
     yield from (words.question or None, words.answer or None, words.comment or None)
     yield json.dumps(entry.details, ensure_ascii=False) if entry.details else None
+
+
+def _actor(t: Voice, entry: Entry) -> str:
+    return t("audit.operator") if entry.actor == OPERATOR else entry.actor or t("audit.gateway")
 
 
 def _chosen(visit: Visit) -> AuditFilter:

@@ -14,7 +14,7 @@ from gateway.review.sources import MAX_ANSWER_CHARS
 from gateway.web.console import reuse
 from gateway.web.console.marks import difference, marked
 from gateway.web.console.pages.queue import as_query, chosen
-from gateway.web.console.serving import Page
+from gateway.web.console.serving import Page, View
 from gateway.web.console.visit import Visit
 
 
@@ -117,7 +117,7 @@ def _filter(visit: Visit, item: Item) -> QueueFilter:
     return replace(chosen(visit), queue=item.kind.queue)
 
 
-_ACTIONS = {
+_ACTIONS: dict[str, View] = {
     "approve": approve,
     "edit": partial(approve, with_edit=True),
     "suggestion": use_suggestion,

@@ -83,9 +83,9 @@ def _rehearse(
         rehearsal.rollback()
     if inquiry:
         # Sampling rolls the dice each time, and the roll that counts is the reply's.
-        reasons = [reason for reason in inquiry.judgement.reasons if reason is not Reason.SAMPLED]
-        reasons += [Reason.SAMPLED] if Reason.SAMPLED in reply.reasons else []
-        inquiry = replace(inquiry, judgement=replace(inquiry.judgement, reasons=tuple(reasons)))
+        judged, rolled = inquiry.judgement.reasons, reply.reasons
+        reasons = tuple(r for r in Reason if r in (rolled if r is Reason.SAMPLED else judged))
+        inquiry = replace(inquiry, judgement=replace(inquiry.judgement, reasons=reasons))
 
     tenant, user = visit.reviewer.tenant, visit.form.text("user")
     audit.record(

@@ -2,6 +2,7 @@
 "use strict";
 
 const POLL_MS = 4000;
+const LONGEST_POLL_MS = 20000;
 const TYPING_PAUSE_MS = 200;
 const IN_BACKGROUND = { headers: { "x-console-live": "1" }, redirect: "error" };
 
@@ -40,8 +41,11 @@ async function refresh() {
 
 async function poll() {
   const offline = document.getElementById("offline");
+  const started = performance.now();
   offline.hidden = await refresh().then(() => true, () => false);
-  setTimeout(poll, document.hidden ? 15 * POLL_MS : POLL_MS);
+  // A page that is slow to make is asked for less often.
+  const pause = Math.max(POLL_MS, 40 * (performance.now() - started));
+  setTimeout(poll, document.hidden ? LONGEST_POLL_MS : Math.min(pause, LONGEST_POLL_MS));
 }
 
 if (live.size) {

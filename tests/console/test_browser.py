@@ -1,0 +1,229 @@
+"""Whole stories in Chromium. They share one server and one browser."""
+
+import shutil
+
+import pytest
+from axe_playwright_python.async_playwright import Axe
+from playwright.async_api import expect
+
+from gateway.config import TenantSettings, load
+from gateway.config.review import ReviewSettings
+from gateway.review import Role
+from tests.console import browsing
+from tests.console.support import (
+    BUDGET,
+    PASSWORD,
+    SALARY,
+    SICK_DAYS,
+    account,
+    admin,
+    fill,
+    held,
+    with_password,
+)
+from tests.support.clock import DAY, FakeClock
+from tests.support.gateway import SECRET
+
+pytestmark = [
+    pytest.mark.anyio,
+    pytest.mark.xdist_group("browser"),
+    pytest.mark.skipif(not browsing.CHROMIUM, reason="install Chromium to run the browser tests"),
+]
+
+PHONE = {"width": 360, "height": 740}
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+async def server(indexed_company, tmp_path_factory, encoders):
+    folder = shutil.copytree(indexed_company, tmp_path_factory.mktemp("console") / "northlight")
+    settings = load(folder / "gateway.toml")
+    tenants = settings.tenants | {"acme": TenantSettings()}
+    never_autonomous = ReviewSettings(threshold=100)
+    settings = settings.model_copy(update={"tenants": tenants, "review": never_autonomous})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AGIL_AI_AGENT_HMAC_SECRET", SECRET)
+        async with browsing.served(settings, encoders, clock=FakeClock()) as site:
+            yield site
+
+
+@pytest.fixture(scope="module")
+async def browser():
+    async with browsing.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def site(server):
+    """Later, when earlier tests' items have expired and their decisions have lapsed."""
+    server.gateway.clock.advance(100 * DAY)
+    return server
+
+
+@pytest.fixture
+async def window(browser, site):
+    """Opens windows, and fails the test on a script error or a breach of the security policy."""
+    errors = []
+
+    def note(message):
+        if "Content Security Policy" in message.text:
+            errors.append(message.text)
+
+    async def opened(reviewer=None, **options):
+        page = await browsing.window(browser, site, reviewer, **options)
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", note)
+        return page
+
+    yield opened
+    for context in browser.contexts:
+        await context.close()
+    assert errors == []
+
+
+def approver(site, name="anna"):
+    return account(site, name, user_id="anna")
+
+
+async def test_an_edited_answer_reaches_the_status_page_and_asking_again(site, window):
+    status_page = (await site.ask(SICK_DAYS)).reply.citations[0].url
+    page, edited = await window(), "You can take 5 paid sick days a year. Tell your manager."
+    await page.goto("/console")
+    await page.get_by_label("Name").fill(with_password(site, approver(site)))
+    await page.get_by_label("Password").fill(PASSWORD)
+    await page.get_by_role("button", name="Sign in").click()
+
+    await page.get_by_role("link", name=SICK_DAYS).click()
+    await page.get_by_text("Edit the draft").click()
+    await page.get_by_role("textbox", name="Answer").fill(edited)
+    await expect(page.locator("#difference ins").last).to_contain_text("manager")
+    await page.get_by_role("button", name="Approve this text").click()
+    await expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+
+    asker = await window()
+    await asker.goto(status_page)
+    await expect(asker.get_by_text(edited)).to_be_visible()
+    assert (await site.ask(SICK_DAYS)).reply.answer == edited
+
+
+async def test_a_batch_takes_what_was_ticked_before_a_live_update_and_no_more(site, window):
+    for user in ("boris", "olga"):
+        await held(site, BUDGET, user)
+    page = await window(approver(site))
+    await page.get_by_label("2 questions, one draft").check()
+
+    await held(site, BUDGET, "anna")
+    await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    await expect(page).to_have_title("(3) Queue · AGIL Review")
+    await expect(page.get_by_text("Selected: 2")).to_be_visible()
+    await page.get_by_role("button", name="Approve").click()
+    await expect(page.get_by_text("Approved: 2.")).to_be_visible()
+    outcomes = [(await site.ask(BUDGET, user)).outcome for user in ("boris", "olga", "anna")]
+    assert outcomes == ["answered", "answered", "held"]
+
+
+async def test_an_escalated_item_is_for_its_assignee_alone(site, window):
+    question = "Does health insurance include dental care?"
+    item = await held(site, question)
+    head = await window(account(site, "head", Role.DEPT_HEAD, user_id="vera"))
+    page = await window(approver(site))
+    await page.goto(f"/console{item}")
+    await page.get_by_role("button", name="Escalate").click()
+    dialog = page.get_by_role("dialog", name="Escalate")
+    await dialog.get_by_label("To whom").select_option("head")
+    await dialog.get_by_label("Comment").fill("Did the plan change?")
+    await dialog.get_by_role("button", name="Escalate").click()
+    await page.get_by_role("link", name=question).click()
+    await expect(page.get_by_text("head or a higher role decides it")).to_be_visible()
+    await expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+
+    await head.get_by_role("link", name=question).click()  # It arrives with no reload.
+    await expect(head.get_by_text("anna: Did the plan change?")).to_be_visible()
+    await head.get_by_role("button", name="Approve").click()
+    await expect(head.get_by_text("is approved.")).to_be_visible()
+    assert (await site.ask(question)).outcome == "answered"
+
+
+async def test_of_two_reviewers_the_first_decides_and_the_second_keeps_their_text(site, window):
+    question = "Can I spend the learning budget on conferences?"
+    item = await held(site, question)
+    first, second = await window(approver(site)), await window(approver(site, "deputy"))
+    for page, text in ((first, "Yes."), (second, "Yes, with your manager's consent.")):
+        await page.goto(f"/console{item}")
+        await page.get_by_text("Edit the draft").click()
+        await page.get_by_role("textbox", name="Answer").fill(text)
+
+    await first.get_by_role("button", name="Approve this text").click()
+    await expect(first.get_by_text("is approved with your text.")).to_be_visible()
+    await second.get_by_role("button", name="Approve this text").click()
+    await expect(second.get_by_role("alert")).to_contain_text("already closed")
+    await expect(second.get_by_text("Approved with edits: anna")).to_be_visible()
+    await expect(second.get_by_label("Your text")).to_have_value(
+        "Yes, with your manager's consent."
+    )
+    assert (await site.ask(question)).reply.answer == "Yes."
+
+
+async def test_another_tenants_item_is_not_found(site, window):
+    item = await held(site, SALARY, "anna")
+    page = await window(account(site, "stranger", Role.ADMIN, "acme"))
+    await expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+    assert (await page.goto(f"/console{item}")).status == 404
+    assert "salary" not in await page.content()
+
+
+async def test_the_keyboard_is_enough_in_russian(site, window):
+    questions = [
+        "Как подать заявление на отпуск?",
+        "Можно ли делить отпуск на части?",
+        "Дают ли отпуск на испытательном сроке?",
+    ]
+    items = [await held(site, question, "anna") for question in questions]
+    page = await window(admin(site), locale="ru-RU")
+
+    async def press(keys, *, opens):
+        for key in keys:
+            await page.keyboard.press(key)
+        await page.wait_for_url(f"**/console{opens}")
+
+    await press(["j", "Enter"], opens=items[0])
+    # The key that is A in an English layout.
+    await page.dispatch_event("body", "keydown", {"key": "ф", "code": "KeyA"})
+    await press([], opens=items[1])
+    await page.keyboard.press("e")
+    await page.keyboard.type(" Ask HR and read more.")
+    await press(["Control+Enter"], opens=items[2])
+    await press(["r", "a", "Control+Enter"], opens="/")
+
+    results = [await site.ask(question, "anna") for question in questions]
+    assert [result.outcome for result in results] == ["answered", "answered", "rejected"]
+    assert results[1].reply.answer.endswith(". Ask HR and read more.")
+
+
+async def test_every_page_passes_axe_and_fits_a_phone(site, window):
+    paths = [f"/console{path}" for path in await fill(site)]
+    paths.append(site.gateway.review.proofs.password_link(None, "Legal"))
+    page, axe, faults = await window(admin(site)), Axe(), []
+
+    async def examine():
+        for violation in (await axe.run(page)).response["violations"]:
+            faults.append((page.url, violation["id"], violation["nodes"][0]["html"]))
+        await page.set_viewport_size(PHONE)
+        if await page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]:
+            faults.append((page.url, "wider than a phone"))
+        await page.set_viewport_size({"width": 1280, "height": 800})
+
+    for n, path in enumerate(paths):
+        await page.emulate_media(color_scheme="dark" if n % 3 == 2 else "light")
+        await page.goto(path)
+        await examine()
+    await page.goto("/console/playground")
+    await page.get_by_label("Text").fill("What is the learning budget for?")
+    await page.get_by_role("button", name="Ask").click()
+    await expect(page.get_by_text("Why the gate decided so")).to_be_visible()
+    await examine()
+    await page.get_by_role("button", name="Sign out").click()
+    await expect(page.get_by_label("Password")).to_be_visible()
+    await examine()
+    assert faults == []

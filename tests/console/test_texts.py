@@ -1,0 +1,92 @@
+import re
+import string
+from datetime import UTC
+from importlib import resources
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gateway.contract import Route
+from gateway.drafts import Outcome
+from gateway.review import Kind, Problem, Reason, Role, Status
+from gateway.review.audit import Action
+from gateway.review.verified import State
+from gateway.web import console
+from gateway.web.console.marks import cut, difference
+from gateway.web.console.voice import Voice, catalog
+from tests.console.support import Person
+
+
+def placeholders(text):
+    return {name for _, name, _, _ in string.Formatter().parse(text) if name}
+
+
+def test_both_languages_fill_in_the_same_values_and_have_their_plural_forms():
+    for key, english in catalog("en").items():
+        russian = catalog("ru")[key]
+        assert placeholders(english) == placeholders(russian), key
+        assert (english.count("|"), russian.count("|")) in ((0, 0), (1, 2)), key
+
+
+@pytest.mark.parametrize(
+    ("section", "members"),
+    [
+        *(("action", Action), ("status", Status), ("reason", Reason), ("why", Reason)),
+        *(("role", Role), ("kind", Kind), ("state", State), ("outcome", Outcome), ("route", Route)),
+    ],
+)
+def test_every_name_that_a_page_may_show_has_a_text(section, members):
+    assert {f"{section}.{member}" for member in members} <= catalog("en").keys()
+
+
+def test_every_problem_has_a_text_that_needs_only_its_own_values():
+    for problem in Problem:
+        text = catalog("en")[f"problem.{problem.name.lower()}"]
+        assert placeholders(text) <= placeholders(problem.value[1]), problem
+
+
+def test_every_text_that_the_code_names_exists():
+    root, sections = resources.files(console), {key.split(".")[0] for key in catalog("en")}
+    files = [*root.glob("**/*.py"), *root.glob("templates/*.html")]
+    pattern = re.compile(rf"""["']((?:{"|".join(sections)})\.[a-z_]*[a-z])["']""")
+    named = {key for file in files for key in pattern.findall(file.read_text("utf-8"))}
+    missing = {
+        key for key in named - catalog("en").keys() if not key.endswith(("html", "jsonl", "xlsx"))
+    }
+    assert (len(named) > 200, missing) == (True, set())
+
+
+def test_russian_words_agree_with_their_number():
+    t = Voice("ru", UTC, now=0)
+    shown = [t("queue.same", n=n).split(",")[0] for n in (21, 3, 11)]
+    assert shown == ["21 вопрос", "3 вопроса", "11 вопросов"]
+
+
+@pytest.mark.anyio
+async def test_the_browsers_language_is_used_until_the_person_chooses(site):
+    person, russian = Person(site), {"accept-language": "uk-UA, ru;q=0.9, en;q=0.8"}
+    assert "Пароль" in (await person.open("/sign-in", headers=russian)).text
+    await person.open("/sign-in?lang=en")
+    assert "Password" in (await person.open("/sign-in", headers=russian)).text
+
+
+@given(st.text("ab .\n", max_size=30), st.text("ab .\n", max_size=30))
+def test_a_difference_holds_both_texts(old, new):
+    def without(kind):
+        return "".join(piece.text for piece in difference(old, new) if kind not in piece.kinds)
+
+    assert without("removed") == new.lstrip()
+    assert "".join(without("added").split()) == "".join(old.split())
+
+
+def test_a_replaced_word_shows_the_old_and_then_the_new():
+    pieces = difference("Take 5 days.", "Take seven days.")
+    assert [piece.kinds for piece in pieces] == [(), ("removed",), ("added",), ()]
+
+
+@given(st.lists(st.tuples(st.sampled_from("xy"), st.integers(0, 10), st.integers(0, 10))))
+def test_each_character_has_the_kinds_of_the_spans_that_cover_it(spans):
+    spans = [(kind, min(a, b), max(a, b)) for kind, a, b in spans]
+    got = [(char, set(piece.kinds)) for piece in cut("0123456789", spans) for char in piece.text]
+    assert got == [(str(n), {k for k, start, end in spans if start <= n < end}) for n in range(10)]
