@@ -16,6 +16,7 @@ python -c 'import importlib.util as u; assert not u.find_spec("torch")'
 export AGIL_AI_AGENT_HMAC_SECRET=secret
 cp "$BUNDLE/deploy/gateway.example.toml" gateway.toml
 sed -i '/^data_dir/d; /^public_url/d' gateway.toml
+printf '[review]\\nmin_confidence = 0\\n' >> gateway.toml  # Calibration has its own tests.
 mkdir -p docs/public
 printf '# Parking\\n\\nVisitors park in the courtyard.\\n' > docs/public/parking.md
 
@@ -49,7 +50,7 @@ def test_the_bundle_installs_and_serves_with_no_torch_and_no_network(checkout, r
     home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     said = run(*isolated, "sh", "-c", SESSION, BUNDLE=str(bundle), PYTHON=sys.executable, **home)
     assert "is not prepared in absent" in said
-    assert "Visitors park in the courtyard." in said
+    assert "Visitors park in the courtyard." in said, said
     # Traced at the system call, since a native library's telemetry would pass Python by.
     ports = set(re.findall(r"sin6?_port=htons\((\d+)\)", (tmp_path / "trace").read_text()))
     assert ports == {"8080"}

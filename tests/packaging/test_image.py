@@ -91,7 +91,8 @@ def test_the_stages_make_a_healthy_server_without_torch(checkout, run, tmp_path)
     (config.parent / "docs/public").mkdir(parents=True)
     (config.parent / "docs/public/parking.md").write_text("Visitors park in the courtyard.")
     example = (checkout / "deploy/gateway.example.toml").read_text()
-    config.write_text(IMAGE_PATH.sub(str(root), example))
+    unreviewed = "[review]\nmin_confidence = 0\n"  # Calibration has its own tests.
+    config.write_text(IMAGE_PATH.sub(str(root), example) + unreviewed)
 
     port = str(free_port())
     serve, healthcheck = (

@@ -1,0 +1,23 @@
+import subprocess
+import sys
+
+import pytest
+
+HEAVY = {"torch", "sentence_transformers", "transformers", "ollama"}
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        (
+            "from gateway.cli import main; main(['--help'], standalone_mode=False)",
+            HEAVY | {"onnxruntime", "tokenizers", "numpy"},
+        ),
+        ("import gateway.web.server", HEAVY),
+    ],
+)
+def test_help_and_serving_import_no_library_that_they_do_not_use(code, unwanted):
+    script = f"{code}; import sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()[-1]
+    assert "gateway" in loaded.split()
+    assert unwanted.isdisjoint(loaded.split())
