@@ -19,8 +19,8 @@ _CANDIDATES = 24
 """Taken by terms, and as many again by vector."""
 MAX_QUESTION_CHARS = 2000
 _MAX_TERMS = 48
-_RELEVANT = 0.06
-"""On the fitting sets, under one right answer in a hundred has less confidence."""
+_RELEVANT = 0.1
+"""On the fitting sets, two right answers in a hundred have less confidence."""
 
 
 @dataclass(frozen=True, slots=True)

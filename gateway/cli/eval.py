@@ -101,7 +101,11 @@ def _from_file(
         scope = library.scope(tenant, people.reader(tenant, name) if name else anyone)
         return trials.attempts(library.index, scope, asked.case, documents)
 
-    return _each(questions.read(file, documents), ask)
+    rows = questions.read(file, documents)
+    for name in sorted({row.user or user or "" for row in rows}):
+        if name and not people.lookup(tenant, name):
+            _note(f"{name} is not in the directory, and so is in no group.")
+    return _each(rows, ask)
 
 
 def _each(entries: Sequence[T], ask: Callable[[T], Iterable["Attempt"]]) -> list["Attempt"]:

@@ -76,7 +76,7 @@ def _table_rows(data: bytes) -> Iterator[tuple[int, _Row]]:
         fields = [_field(cell) for cell in cells]
         if "question" in fields and {"path", "answer"} & set(fields):
             columns = fields
-        elif columns and any(map(str.strip, cells)) and not cells[0].startswith("#"):
+        elif columns and any(map(words, cells)) and not cells[0].startswith("#"):
             if any(map(str.strip, cells[len(columns) :])):
                 raise ValueError(f"row {number} is longer than the header: put its text in quotes")
             row: dict[str, list[str]] = defaultdict(list)
