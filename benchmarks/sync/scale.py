@@ -29,6 +29,9 @@ from tests.support.processes import serve
 
 SECRET = os.urandom(16).hex()
 CONFIG = """
+[tenants.acme]
+trust_user_ids = true
+
 [[tenants.acme.sources]]
 namespace = "docs"
 path = "tree"
@@ -93,7 +96,8 @@ async def ask(
         for question in cycle(questions):
             if not go_on(len(seconds)):
                 break
-            request = samples.knowledge("acme", os.urandom(4).hex(), question, "anna")
+            asker = os.urandom(4).hex()  # One person would soon reach the cap on held questions.
+            request = samples.knowledge("acme", asker, question, asker)
             result = await agil.send(Route.KNOWLEDGE, samples.serialise(request))
             served = result.ok and result.outcome != "unavailable"
             seconds.append(result.seconds if served else float("inf"))
