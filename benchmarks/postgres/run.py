@@ -25,12 +25,13 @@ from rag_index.documents import Document
 from rag_index.encoders import load
 from rag_index.evaluation import Case, Trial, calibration_error
 from rag_index.passages import cut
-from rag_index.search import CANDIDATES, SearchResult
+from rag_index.search import SearchResult
 from rag_index.stores import Store, open_store
 from rag_index.stores.base import Query
 from rag_index.stores.copying import copy_index
 from rag_index.text import terms
 
+CANDIDATES = 24
 COLLECTION, OTHERS = "company", "others"
 EVERYTHING, ONE_PERCENT, ALL_BUT_THE_ANSWER = "everything", "1%", "all but the answer"
 
