@@ -232,18 +232,3 @@ erasures = Table(
     Column("subject", Text, primary_key=True),
     Column("at", Time, nullable=False),
 )
-
-APPEND_ONLY = {
-    "sqlite": [
-        f"CREATE TRIGGER IF NOT EXISTS audit_no_{change.lower()} BEFORE {change} ON audit"
-        " BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END"
-        for change in ("UPDATE", "DELETE")
-    ],
-    "postgresql": [
-        "CREATE OR REPLACE FUNCTION refuse_audit_change() RETURNS trigger LANGUAGE plpgsql"
-        " AS $$ BEGIN RAISE EXCEPTION 'the audit log is append-only'; END $$",
-        "CREATE OR REPLACE TRIGGER audit_no_change BEFORE UPDATE OR DELETE ON audit"
-        " FOR EACH STATEMENT EXECUTE FUNCTION refuse_audit_change()",
-    ],
-}
-"""Statements, for each dialect, with which the database itself guards the audit log."""
