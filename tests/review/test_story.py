@@ -11,6 +11,7 @@ from gateway.config import load
 from gateway.contract import Route
 from gateway.indexing import sync_all
 from gateway.review import Reviewer, Role, delivery
+from tests.support.clock import DAY
 from tests.support.gateway import TENANT, running
 from tests.support.loopback import Answer, serving
 
@@ -36,39 +37,16 @@ async def reasons(site, result):
     return (await api(site, "GET", f"/approvals/{result.approval_id}"))["reasons"]
 
 
-async def test_autonomy_is_earned_sampled_never_excuses_a_risk_and_is_lost(northlight, encoders):
-    async with running(load(northlight), encoders, random=random.Random(3).random) as site:
+async def test_autonomy_is_earned_sampled_never_excuses_a_risk_and_is_lost(
+    northlight, encoders, clock
+):
+    wiring = {"clock": clock, "random": random.Random(3).random}
+    async with running(load(northlight), encoders, **wiring) as site:
         sign_in(site)
-        # The same words again would get their own decision, and not pass the gate.
-        openings = iter(
-            f"{greeting}{filler}"
-            for filler in (
-                "",
-                "quick question. ",
-                "one question. ",
-                "a question. ",
-                "please help. ",
-            )
-            for greeting in (
-                "Hi, ",
-                "Hello, ",
-                "Hey, ",
-                "Sorry, ",
-                "So, ",
-                "OK, ",
-                "Well, ",
-                "Right, ",
-                "Thanks, ",
-                "Morning, ",
-                "Also, ",
-                "And ",
-                "Now, ",
-                "Again, ",
-            )
-        )
 
         def ask(user="boris", ending="", **context):
-            return site.ask(f"{next(openings)}{SICK_DAYS}{ending}", user, **context)
+            clock.advance(8 * DAY)  # Sooner, the same words would get their earlier item.
+            return site.ask(SICK_DAYS + ending, user, **context)
 
         async def trust():
             (record,) = (await api(site, "GET", "/intents/trust?namespaceId=hr"))["items"]
@@ -94,7 +72,10 @@ async def test_autonomy_is_earned_sampled_never_excuses_a_risk_and_is_lost(north
         assert "low_confidence" in await reasons(site, unsure)
         assert await trust() == (5, True)
 
-        await api(site, "POST", f"/approvals/{sampled[0].approval_id}/reject", reason="Outdated")
+        while (last := await ask()).outcome == "answered":
+            pass
+        assert await reasons(site, last) == ["sampled"]
+        await api(site, "POST", f"/approvals/{last.approval_id}/reject", reason="Outdated")
         assert await trust() == (0, False)
         assert "not_autonomous" in await reasons(site, await ask())
 
