@@ -84,6 +84,7 @@ def _invite(gateway: Gateway, console: Console) -> None:
     review, url = gateway.review, gateway.settings.public_url
     if not review.accounts.active(_ADMIN):
         review.accounts.add(None, Reviewer(_ADMIN, company.TENANT, Role.ADMIN, user_id="vera"))
+        review.accounts.add(None, Reviewer("anna", company.TENANT, Role.APPROVER, user_id="anna"))
     console.print(
         f"""
 Review the held answer (this link works once):

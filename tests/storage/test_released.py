@@ -1,0 +1,71 @@
+"""Each archive in `released` is the sample company after a day's use, as that format stored it.
+
+They are never rewritten. A new format adds an archive, and must still open all the others.
+"""
+
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from gateway import bootstrap
+from gateway.config import load
+from tests.support.gateway import SECRET, running
+
+ARCHIVES = sorted((Path(__file__).parent / "released").glob("*.tar.xz"))
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
+def released(request, tmp_path, monkeypatch):
+    monkeypatch.setenv("AGIL_AI_AGENT_HMAC_SECRET", SECRET)
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path, filter="data")
+    return load(tmp_path / "gateway.toml")
+
+
+def rows(path):
+    with closing(sqlite3.connect(path)) as state:
+        state.row_factory = sqlite3.Row
+        names = state.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        return {
+            name: [dict(row) for row in state.execute(f"SELECT * FROM {name}")]
+            for (name,) in names
+            if name != "alembic_version"
+        }
+
+
+def test_every_stored_value_survives_the_migrations(released):
+    before = rows(released.state_location)
+    bootstrap.open_database(released).close()
+    after = rows(released.state_location)
+    assert len(before["approvals"]) > 5
+    for table, stored in before.items():
+        for old, new in zip(stored, after[table], strict=True):
+            assert old.items() <= new.items(), table
+
+
+@pytest.mark.anyio
+async def test_the_gateway_carries_on_from_it(released, encoders, clock):
+    async with running(released, encoders, clock=clock) as site:
+        token = site.gateway.review.proofs.issue_token(None, "vera")
+        site.http.headers["authorization"] = f"Bearer {token}"
+
+        async def get(path):
+            return (await site.http.get(f"/api/v1/{path}")).raise_for_status()
+
+        for item in (await get("approvals")).json()["items"]:
+            await get(f"approvals/{item['id']}")
+        assert "Out of date" in (await get("audit/export")).text
+        assert "iguana" in (await get("gaps")).text
+        assert "move the release to March" in (await get("rooms/Release planning")).text
+        assert "Parental leave" in (await get("intents")).text
+
+        (verified,) = (await get("answers")).json()["items"]
+        reused = await site.ask(verified["questions"][0], user="olga")
+        assert "includes dental care" in reused.reply.answer
+        assert reused.reply.model == "verified answer"
+        assert "12:00" in (await site.ask("When does the canteen serve lunch?")).reply.answer
+        waiting = (await get("approvals?status=pending")).json()["items"][0]
+        await site.approve(waiting["id"])
