@@ -25,7 +25,7 @@ _ROOM = "weekly-planning"
 
 _QUESTIONS = (
     ("boris", "How often are laptops replaced?", "an employee asks the handbook"),
-    ("olga", "Какие суточные в Казани?", "the answer is a table row"),
+    ("olga", "Сколько стоит гостиница в Казани за ночь?", "the answer is a table row"),
     ("olga", "Сколько дней в неделю можно работать из дома?", "the page is in English"),
     ("olga", "Сколько дней ежегодного отпуска мне положено?", "HR's answers wait for a person"),
     ("visitor", "What is the salary band of a senior engineer?", "a guest may not read that"),
@@ -37,7 +37,7 @@ _COMMANDS = (
 _MEETING = (
     ("Анна", "Решили перенести релиз на 15 марта."),
     ("Анна", "Оля, пришли отчёт по продажам до пятницы."),
-    ("Ольга", "Хорошо. Карта клиента 4111 1111 1111 1111, запишите."),
+    ("Ольга", "Хорошо. Кстати, номер карты клиента 4111 1111 1111 1111."),
     ("Boris", "Есть риск, что мы не успеем закончить тестирование."),
 )
 
