@@ -10,8 +10,11 @@ import yaml
 from rag_index.access import principal
 from rag_index.formats.content import Content, Unreadable, tidy
 
-_OPENING = re.compile(r"\s*(---|\+\+\+)[ \t]*\n")
-_AUDIENCE = re.compile(r"^[ \t\"']*audience[ \t\"']*[:=]", re.IGNORECASE | re.MULTILINE)
+_OPENING = re.compile(r"\s*(---|\+\+\+)[^\S\n]*\n")
+_KEY = r"^[ \t\"']*(?i:audiences?)[ \t\"']*[:=]"
+_AUDIENCE = re.compile(_KEY, re.MULTILINE)
+_RESTRICTION = re.compile(rf"{_KEY}\W*(?:(?i:group|user) ?:|staff(?! *\w))", re.MULTILINE)
+_TOP_CHARS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +24,22 @@ class FrontMatter:
 
     @classmethod
     def split(cls, text: str) -> Self:
+        """A restriction that we fail to read must not open the page to the whole source."""
+        page = cls._split(text)
+        # A fence further down opens an example, but one at the very top was pasted with the page.
+        top = _spaced(page.body.lstrip()[:_TOP_CHARS]).partition("\n```")[0]
+        if "audience" not in page.fields and _RESTRICTION.search(top):
+            raise Unreadable("its audience is not in front matter: open the page with a --- line")
+        return page
+
+    @classmethod
+    def _split(cls, text: str) -> Self:
         if not (opening := _OPENING.match(text)):
             return cls({}, text)
         rest = text[opening.end() :]
-        closing = re.search(rf"^(?:{re.escape(opening[1])}|\.\.\.)[ \t]*$", rest, re.MULTILINE)
-        header = rest[: closing.start()] if closing else rest.partition("\n\n")[0]
+        closing = re.search(rf"^(?:{re.escape(opening[1])}|\.\.\.)[^\S\n]*$", rest, re.MULTILINE)
+        header = _spaced(rest[: closing.start()] if closing else rest.partition("\n\n")[0])
         fields = _parse(header, is_toml=opening[1] == "+++") if closing else None
-        # A restriction that we fail to read must not open the page to the whole source.
         if len(_AUDIENCE.findall(header)) > ("audience" in (fields or {})):
             raise Unreadable("its front matter is malformed, so its audience is unknown")
         if closing and fields is not None:
@@ -47,6 +59,11 @@ class FrontMatter:
             permalink=self.string("permalink"),
             readers=_readers(self.fields["audience"]) if "audience" in self.fields else None,
         )
+
+
+def _spaced(text: str) -> str:
+    """Text pasted from a web page has no-break spaces, which YAML takes for letters."""
+    return text.replace("\u00a0", " ")
 
 
 def _parse(header: str, *, is_toml: bool) -> dict[str, object] | None:

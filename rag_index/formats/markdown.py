@@ -16,11 +16,13 @@ _RENDERER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "stri
 _RENDERER.disable("code")
 _BARE_TAG = re.compile(r"<([A-Za-z][\w-]{0,40})[\w -]{0,60}>")
 _CLOSING_TAG = re.compile(r"</([\w-]{1,41})")
+_TIMES_SIGN = re.compile(r"(?<=\d)</?em>(?=\d)")
 
 
 def read(data: bytes) -> Content:
     page = FrontMatter.split(decode(data))
     markup = _RENDERER.render(templates.expand(page.body, page.fields))
+    markup = _TIMES_SIGN.sub("*", markup)  # Or 50*30*20 would read as 503020.
     tree = html.parse("<body>" + _with_placeholders(markup))
     return page.applied_to(html.outline_of(tree, slugs=True).content())
 

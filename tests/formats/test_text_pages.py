@@ -18,6 +18,19 @@ def test_a_short_russian_text_reads_alike_in_every_encoding(suffix, text, encodi
     assert texts(suffix, text.encode(encoding)) == [text]
 
 
+@pytest.mark.parametrize("encoding", ["koi8_r", "cp1251"])
+@pytest.mark.parametrize(
+    "text",
+    ["Приказ об отпусках", "Отпуск длится 28 дней. Заявление подают за две недели.", "anna: Кадры"],
+)
+def test_koi8_and_windows_1251_are_told_apart(text, encoding):
+    assert texts(".txt", text.encode(encoding)) == [text]
+
+
+def test_a_product_of_numbers_is_not_emphasis():
+    assert texts(".md", b"A box of 50*30*20 cm, *not* more.") == ["A box of 50*30*20 cm, not more."]
+
+
 def test_markdown_keeps_its_structure_and_loses_its_marks():
     content = page(
         "# Leave\n\n## Sick leave\n\nTell **your** [manager](https://x.example).\n\n"
@@ -97,11 +110,34 @@ def test_front_matter_names_its_readers_however_it_is_typed(header, suffix):
         "---\naudience:\n---",
         "---\naudience: group:hr\naudience: everyone\n---",
         "---\ntitle: a: b\naudience: group:hr\n---",
+        "---\naudiences: [group:hr]\n---",
+        "---\ntitle: Pay\n\naudience: [group:hr]",
+        "<!-- reviewed -->\n---\naudience: [group:hr]\n---",
+        "# Pay\n\n---\naudience:\n  - user:anna\n---",
+        "—\naudience: staff\n—",
+        "----\naudience: [staff]\n----",
+        "audience: [group:hr]\n---",
+        "```markdown\n---\naudience: [group:hr]\n---",
     ],
 )
 def test_an_audience_that_cannot_be_understood_keeps_the_page_out(header):
     with pytest.raises(Unreadable, match="audience"):
         page(f"{header}\n\nPay is secret.")
+
+
+@pytest.mark.parametrize(
+    "header", ["---_\naudience: [group:hr]\n---_", "---\n_audience_:_[group:hr]\n---"]
+)
+def test_a_no_break_space_does_not_hide_an_audience(header):
+    assert page(header.replace("_", "\u00a0") + "\nPay is secret.").readers == ("group:hr",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Audience: staff engineers", "Restrict it so:\n\n```\n---\naudience: [group:hr]\n---\n```"],
+)
+def test_a_page_may_speak_of_audiences(text):
+    assert page(text).readers is None
 
 
 def test_a_draft_has_no_text():
