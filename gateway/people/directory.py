@@ -18,6 +18,7 @@ _COLUMNS = {
 } | {name: name for name in ("groups", "aliases", "email", "name", "disabled")}
 _TRUTH = dict.fromkeys(("yes", "y", "true", "1", "x", "да", "истина"), True)
 _TRUTH |= dict.fromkeys(("", "no", "n", "false", "0", "нет", "ложь"), False)
+_NO_EMAIL = re.compile(r"\W*(?:n/?a|no|none|null|нет|н/д)?", re.IGNORECASE)
 
 
 def read(path: Path) -> list[Account]:
@@ -31,12 +32,12 @@ def read(path: Path) -> list[Account]:
 
 
 def doubts(accounts: list[Account]) -> list[str]:
-    """Splitting at a comma could put somebody into a group that they are not in, so we only ask."""
-    groups = {name for account in accounts for name in account.groups if "=" not in name}
+    """Names that were set apart by `;` and still look like lists."""
+    groups = {name for account in accounts for name in account.groups}
     return [
         f"the directory's {name!r} is read as one group: separate groups with ;"
         for name in sorted(groups)
-        if "," in name or "|" in name
+        if _may_be_a_list(name)
     ]
 
 
@@ -51,6 +52,8 @@ def _accounts(rows: list[list[str]]) -> Iterator[tuple[int, Account]]:
         elif columns and any(map(str.strip, row)) and not row[0].startswith(("#", "```")):
             if any(map(str.strip, row[len(columns) :])):
                 raise ValueError(f"row {number} is longer than the header: put its lists in quotes")
+            if len(row) == 1 and re.search("[,;\t]", row[0]):
+                raise ValueError(f"row {number} has another separator than the header")
             yield number, _account(number, dict(zip(columns, row, strict=False)))
     if not columns:
         raise ValueError("no row names the columns user_id and groups")
@@ -62,14 +65,30 @@ def _account(number: int, cells: dict[str | None, str]) -> Account:
     )
     if disabled.lower() not in _TRUTH:
         raise ValueError(f"row {number}: disabled must be yes or no, not {disabled!r}")
-    groups, aliases = (_items(cells.get(column, "")) for column in ("groups", "aliases"))
+    if _NO_EMAIL.fullmatch(email):
+        email = ""
+    elif "@" not in email:  # As when a bare comma among the groups has shifted the columns.
+        raise ValueError(f"row {number}: {email!r} is no email: separate groups with ;")
+    groups, aliases = (_items(number, cells.get(column, "")) for column in ("groups", "aliases"))
     if not user_id and groups:
         raise ValueError(f"row {number} has groups but no user_id")
     return Account(user_id, name, email, aliases, groups, _TRUTH[disabled.lower()])
 
 
-def _items(cell: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(tidy, re.split("[;\n]", cell))))
+def _items(number: int, cell: str) -> tuple[str, ...]:
+    """Cutting "Sales, East" would grant what Sales may read, and keeping "hr, it" nothing."""
+    items = tuple(filter(None, map(tidy, re.split("[;\n]", cell))))
+    if ";" not in cell and (unclear := next(filter(_may_be_a_list, items), None)):
+        raise ValueError(
+            f"row {number}: {unclear!r} may be one name or several: "
+            "separate names with ; or, if it is one, end it with ;"
+        )
+    return items
+
+
+def _may_be_a_list(name: str) -> bool:
+    """An LDAP name, such as `cn=hr,dc=corp`, is none."""
+    return ("," in name or "|" in name) and "=" not in name
 
 
 def _merged(rows: Iterator[tuple[int, Account]]) -> list[Account]:

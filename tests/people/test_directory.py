@@ -44,6 +44,10 @@ def test_the_directory_reads_alike_however_it_was_saved(people, text, encoding):
         ("user_id,groups,aliases\nanna,,a\nboris,,a", "row 3: 'a' already belongs to 'anna'"),
         ("user_id,groups\n,hr", "row 2 has groups but no user_id"),
         ("user_id,groups,disabled\nanna,hr,maybe", "disabled must be yes or no"),
+        ('user_id,groups\nanna,"hr, it"', "row 2: 'hr, it' may be one name or several"),
+        ("user_id,groups,aliases\nanna,hr,a|b", "row 2: 'a.b' may be one name or several"),
+        ("user_id,groups,email,name,aliases\nanna,hr,it,a@x,Anna", "row 2: 'it' is no email"),
+        ("user_id,groups\nboris,it\nvera,it\nanna;hr", "row 4 has another separator"),
     ],
 )
 def test_a_doubtful_directory_is_refused_with_its_row(people, text, message):
@@ -51,8 +55,15 @@ def test_a_doubtful_directory_is_refused_with_its_row(people, text, message):
         people(text)
 
 
-def test_a_comma_in_a_group_is_queried_and_grants_nothing(people):
-    listed = people('user_id,groups\nanna,"Sales, East"')
+@pytest.mark.parametrize("blank", ["-", "n/a", "Нет"])
+def test_a_placeholder_for_an_email_is_nobodys_id(people, blank):
+    listed = people(f"user_id,groups,email\nanna,hr,{blank}")
+    assert listed.lookup("acme", "anna").email is None
+    assert listed.lookup("acme", blank) is None
+
+
+def test_a_comma_in_a_list_with_semicolons_is_part_of_a_name(people):
+    listed = people('user_id,groups\nanna,"Sales, East;"')
     assert "group:sales" not in listed.identify("acme", "anna").principals
     assert "'Sales, East' is read as one group" in listed.doubts("acme")[0]
 
