@@ -27,6 +27,8 @@ class Batch:
     breaches: list[Breach]
     notices: list[Finding]
     extract: Extract
+    beginnings: dict[str, str]
+    """See `Transcript.beginnings`."""
 
     @property
     def speakers(self) -> set[str]:
@@ -55,5 +57,11 @@ def examine(
     notes = extract(speech, room.tail, roster) if speech else Extract()
     checked = check(request.policy.rules, transcript, request.locale, deadline)
     return Batch(
-        transcript.lines, fresh, transcript.tail(), checked.breaches, checked.notices, notes
+        transcript.lines,
+        fresh,
+        transcript.tail(),
+        checked.breaches,
+        checked.notices,
+        notes,
+        transcript.beginnings(),
     )

@@ -106,6 +106,7 @@ class Settlement:
         overtaken = any(line.key not in fresh for line in batch.fresh if not line.chat)
         span = Span(1 if overtaken or newness != sorted(newness) else number, number)
         if any(newness):
+            notes.mask_endings(batch.beginnings)
             notes.absorb(batch.extract, span)
         return span
 

@@ -117,6 +117,18 @@ def turns(lines: Iterable[Line]) -> list[Turn]:
     return [Turn(group) for group in groups]
 
 
+def open_turns(found: Iterable[Turn]) -> set[Turn]:
+    """Those that the next batch may continue: others have said next to nothing since."""
+    speech = [(line, turn) for turn in found for line in turn.lines if not line.chat]
+    still_open, words = set(), 0
+    for line, turn in sorted(speech, key=lambda pair: pair[0].ts)[::-1]:
+        if words > LONGEST_INTERJECTION:
+            break
+        still_open.add(turn)
+        words += len(line.text.split())
+    return still_open
+
+
 def fold(text: str) -> str:
     """Lower case and «е» for «ё», with every character left at its offset."""
     return text.replace("İ", "i").lower().replace("ё", "е").replace("’", "'")

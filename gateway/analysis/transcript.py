@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gateway.analysis import personal
-from gateway.analysis.speech import Line, Turn, turns
+from gateway.analysis.speech import Line, Turn, open_turns, turns
 
 TAIL_LINES = 8
 TAIL_CHARS = 300
@@ -18,7 +18,8 @@ class Transcript:
     def __init__(self, lines: Sequence[Line], tail: Sequence[Line] = ()) -> None:
         self.keys = frozenset(line.key for line in lines)
         self.turns = turns([*(line for line in tail if line.key not in self.keys), *lines])
-        self.details = {turn: _by_line(turn) for turn in self.turns}
+        still_open = open_turns(self.turns)
+        self.details = {turn: _by_line(turn, turn in still_open) for turn in self.turns}
         """For each line of a turn, the details that touch it."""
         masked = {
             line.key: self._masked(turn, index, self.details[turn][index])
@@ -41,6 +42,17 @@ class Transcript:
             last.append(replace(line, text=_ending(line.text)))
         return last
 
+    def beginnings(self) -> dict[str, str]:
+        """By line, the ending that later lines show to be personal. Stored notes may have it."""
+        found: dict[str, str] = {}
+        for turn, by_line in self.details.items():
+            for index, line in enumerate(turn.lines):
+                start, end = turn.bounds(index)
+                crossing = next((detail for detail in by_line[index] if detail.end > end), None)
+                if crossing:
+                    found[line.key] = turn.text[max(start, crossing.start) : end].strip()
+        return found
+
     def quote(self, turn: Turn, start: int, end: int) -> str:
         """A stretch of a turn with the words around it, masked."""
         touched = range(turn.index_at(start), turn.index_at(end) + 1)
@@ -61,9 +73,9 @@ class Transcript:
         return replace(line, text=text, name=masked_name(line.name))
 
 
-def _by_line(turn: Turn) -> list[list[personal.Detail]]:
+def _by_line(turn: Turn, goes_on: bool) -> list[list[personal.Detail]]:
     by_line: list[list[personal.Detail]] = [[] for _ in turn.lines]
-    for detail in personal.find(turn.text):
+    for detail in personal.find(turn.text, goes_on=goes_on):
         for index in range(turn.index_at(detail.start), turn.index_at(detail.end) + 1):
             by_line[index].append(detail)
     return by_line

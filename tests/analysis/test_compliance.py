@@ -50,6 +50,41 @@ async def test_a_number_split_over_batches_is_reported_once_and_never_shown(desk
     )
 
 
+@pytest.mark.parametrize(
+    "beginning", ["телефону 8 916", "телефону 8 916 123", "номеру +7 916", "карте 4111"]
+)
+async def test_what_plainly_begins_a_number_is_masked_before_the_rest_comes(desk, beginning):
+    reply = await desk.send(f"Решили принимать оплату по {beginning}")
+    assert reply.notes.summary.endswith("[***]")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "We decided to raise the budget to 8 916",
+        "We decided to have the call at 10 30",
+        "We decided to drop the card in 2027.",
+    ],
+)
+async def test_other_numbers_that_end_a_batch_stay(desk, said):
+    assert (await desk.send(said)).notes.decisions == [said]
+
+
+@pytest.mark.parametrize(
+    ("beginning", "rest"),
+    [("8 916", "123 45 67"), ("8 916.", "123 45 67"), ("john dot smith", "at example dot com")],
+)
+async def test_a_beginning_is_masked_in_the_notes_once_its_rest_has_come(
+    open_desk, sqlite, beginning, rest
+):
+    desk = open_desk(sqlite, events=False)  # The first batch's event has left by then.
+    await desk.send(f"We decided to send everything to {beginning}")
+    reply = await desk.send(rest, rules=[PII])
+    assert len(reply.findings) == 1
+    assert reply.notes.decisions[0].rstrip(".") == "We decided to send everything to [***]"
+    assert beginning.rstrip(".") not in reply.notes.summary + desk.everything_stored()
+
+
 async def test_personal_data_is_masked_everywhere_even_with_no_pii_rule(desk):
     caller = segment(
         f"I'll send the refund to {CARD} and write to tom@example.com tomorrow.", "tom"

@@ -39,6 +39,10 @@ class Note:
     hint: float = 0
     """Of a key point: its score as a decision, if that is low but not negligible."""
 
+    @property
+    def line_key(self) -> str:
+        return self.id.rpartition("-")[0]
+
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:

@@ -1,7 +1,7 @@
 """The notes of a whole meeting, kept to a fixed size however long it lasts."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from pydantic import BaseModel, Field
@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from gateway.analysis.notes.attendance import Attendance
 from gateway.analysis.notes.extraction import Extract
 from gateway.analysis.notes.note import SURE, Note, Paragraph, Span, best_first
+from gateway.analysis.personal import MASK
 from gateway.analysis.speech import fold
 from gateway.contract import ExcerptKind
 
@@ -41,6 +42,13 @@ class RunningNotes(BaseModel):
         # New topics go first, so that among equals it is the old that are forgotten.
         self.topics = dict((extract.topics + Counter(self.topics)).most_common(_MOST_TOPICS))
         self.mood = dict(extract.mood + Counter(self.mood))
+
+    def mask_endings(self, endings: Mapping[str, str]) -> None:
+        """Mask what lines, given by their keys, have turned out to end with."""
+        for at, note in enumerate(self.notes):
+            ending = endings.get(note.line_key)
+            if ending and (note.text.endswith(ending) or note.text in ending):
+                self.notes[at] = replace(note, text=note.text[: -len(ending)] + MASK)
 
     def revise(self, read: Iterable[Note], picks: Iterable[Note], span: Span) -> None:
         """Take a model's picks among the sentences that it `read`.

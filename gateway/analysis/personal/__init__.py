@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from gateway.analysis.personal.addresses import emails, streets
 from gateway.analysis.personal.details import Detail, Kind
-from gateway.analysis.personal.numbers import numbers
+from gateway.analysis.personal.numbers import numbers, unfinished
 from gateway.analysis.speech import fold
 
 __all__ = ["MASK", "Detail", "Kind", "cover", "find", "mask"]
@@ -15,10 +15,15 @@ MASK = "[***]"
 _ODD_SIGNS = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff\u2010-\u2015\u2212\uff01-\uff5e]")
 
 
-def find(text: str) -> list[Detail]:
-    """Everything to mask, in the order of the text. Details may overlap."""
+def find(text: str, *, goes_on: bool = False) -> list[Detail]:
+    """Everything to mask, in the order of the text. Details may overlap.
+
+    If the text `goes_on` in the next batch, that includes the beginning of a number at its end.
+    """
     folded = fold(_ODD_SIGNS.sub(_plain_sign, text))
     found = [*emails(folded), *numbers(folded), *streets(folded)]
+    if goes_on and (beginning := unfinished(folded)):
+        found.append(beginning)
     return sorted(found, key=lambda detail: detail.start)
 
 

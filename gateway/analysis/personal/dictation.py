@@ -61,6 +61,13 @@ def runs(text: str) -> Iterator[tuple[int, int]]:
     return (run.span() for run in _RUN.finditer(text) if run.end() - run.start() >= SHORTEST)
 
 
+def closing_run(text: str) -> tuple[int, int] | None:
+    """The run, however short, with which the text ends."""
+    end = len(text.rstrip(" .,…-"))
+    spans = (run.span() for run in _RUN.finditer(text, max(0, end - LONGEST), end))
+    return next((span for span in spans if span[1] == end), None)
+
+
 def read(text: str, start: int, end: int) -> list[Piece]:
     """The digits of a run: «девятьсот шестнадцать, сорок пять» is 916, then 45."""
     pieces: list[Piece] = []

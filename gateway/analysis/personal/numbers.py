@@ -53,6 +53,8 @@ _WELL_FORMED = re.compile(
     r"(?<!\d)(?:\d{4}(?:[ -]\d{4}){3}|[78][ (-]{0,2}\d{3}[ )-]{0,2}\d{3}[ -]?\d\d[ -]?\d\d"
     r"|\d{3}-\d{3}-\d{3}[ -]\d\d|\d{3}-\d{3}-\d{4}|\d{10,19})(?!\d)"
 )
+_NO_BEGINNING = re.compile(r"\d{0,2}|(?:[01]?\d|2[0-3])[0-5][05]|20[2-9]\d")
+"""Too few digits to tell anything, a time of day, or a year."""
 _STRAY_PIECES = 2
 _CARD_AND_MORE = (19, 20, 23)
 """Sixteen digits, then the security code, the expiry date or both."""
@@ -66,6 +68,19 @@ def numbers(text: str) -> Iterator[Detail]:
             yield Detail(start, end, None)
         else:
             yield from _in_run(text, start, end)
+
+
+def unfinished(text: str) -> Detail | None:
+    """The digits that end folded text, if the speaker has said that they are personal."""
+    if not (run := dictation.closing_run(text)):
+        return None
+    start, end = run
+    digits = "".join(piece.digits for piece in dictation.read(text, start, end))
+    if _NO_BEGINNING.fullmatch(digits) or _is_labelled(text, start):
+        return None
+    if plus := _PLUS.search(text, max(0, start - 8), start):
+        return Detail(plus.start(), end, None)
+    return Detail(start, end, None) if _cue(text, start, end) else None
 
 
 def _in_run(text: str, start: int, end: int) -> list[Detail]:
