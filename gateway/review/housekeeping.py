@@ -12,6 +12,7 @@ from gateway.review.gaps import Gaps
 from gateway.review.holds import Holds
 from gateway.review.intents import Intents
 from gateway.review.items import Item, Status
+from gateway.review.meetings import Meetings
 from gateway.review.trust import Trust
 from gateway.review.vectors import embedded, packed
 from gateway.storage import lock
@@ -30,9 +31,11 @@ class Housekeeping:
     trust: Trust
     intents: Intents
     gaps: Gaps
+    meetings: Meetings
 
     def run(self) -> None:
         self._expire()
+        self.meetings.forget_ended()
         self._forget()
         self.intents.follow_encoder()
         self._follow_encoder(verified_questions)

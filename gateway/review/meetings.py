@@ -4,8 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from gateway.config.analysis import AnalysisSettings
 from gateway.drafts import Asker, Draft, Question
 from gateway.review import items, keys, locks
 from gateway.review.context import Context
@@ -13,6 +15,7 @@ from gateway.review.forgetting import forget_items
 from gateway.review.gate import Reason
 from gateway.review.holds import Hold, Holds
 from gateway.review.items import Item, Kind, Status
+from gateway.storage.tables.meetings import meetings
 from gateway.storage.tables.review import approval_speakers, approvals
 from rag_index.documents import digest
 from rag_index.text import language
@@ -100,6 +103,36 @@ class Meetings:
         )
         texts = items.texts_of(conn, found) if found else {}
         return [_described(item, texts[item.seq]) for item in found if item.seq in texts]
+
+    def forget_ended(self) -> None:
+        """Items quote their meeting, so they expire and lose their text when it is deleted."""
+        now, column = self._context.clock(), approvals.c
+        kept = sa.select(meetings.c.tenant, meetings.c.room_id, meetings.c.id).where(
+            meetings.c.expires_at > now
+        )
+        held = (
+            sa.select(column.tenant, column.meeting, sa.func.min(column.created_at))
+            .where(column.meeting > "")  # A range, so that SQLite uses the index.
+            .group_by(column.meeting, column.tenant)
+        )
+        with self._context.db.read() as conn:
+            # In this order, or a meeting that began in between would seem to be gone.
+            candidates = conn.execute(held).all()
+            live = {Meeting(*row).key for row in conn.execute(kept)}
+        for tenant, key, first_held_at in candidates:
+            if key not in live and first_held_at + self._retention(tenant) <= now:
+                self._forget(tenant, key)
+
+    def _retention(self, tenant: str) -> float:
+        section = self._context.settings.tenants.get(tenant)
+        return (section.analysis if section else AnalysisSettings()).retention_hours * 3600
+
+    def _forget(self, tenant: str, key: str) -> None:
+        with self._context.changing(tenant) as conn:
+            now, its = self._context.clock(), approvals.c.meeting == key
+            for item in items.find(conn, now, its, approvals.c.is_open):
+                self._holds.close(conn, item, Status.EXPIRED, cause="meeting_deleted")
+            forget_items(conn, conn.scalars(sa.select(approvals.c.seq).where(its)).all())
 
     def _add(
         self,

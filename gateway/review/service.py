@@ -59,7 +59,9 @@ class Review:
         self.meetings = Meetings(context, holds)
         self.queue = Queue(context, self.trust, self.verified, self.audit)
         self.decisions = Decisions(context, holds, self.trust, self.verified)
-        self.housekeeping = Housekeeping(context, holds, self.trust, self.intents, self.gaps)
+        self.housekeeping = Housekeeping(
+            context, holds, self.trust, self.intents, self.gaps, self.meetings
+        )
 
         intake = Intake(
             context, self.screen, self.trust, self.intents, self.verified, self.gaps, holds, random

@@ -1,8 +1,11 @@
 from dataclasses import replace
 
+from gateway.analysis import store
+from gateway.analysis.notes.running import RunningNotes
 from gateway.drafts import Draft, Engine
 from gateway.review import Kind, Meeting, MeetingText, Problem, Reason
 from gateway.review.verified import Reuse
+from tests.support.clock import DAY
 
 
 def text(words, **more):
@@ -68,3 +71,28 @@ def test_meeting_items_have_their_own_queue_cap_and_permission(desk, declined):
     with declined(Problem.NOT_REUSABLE):
         desk.approve(item, reuse=Reuse())
     assert desk.approve(item, desk.hire("granted", reviews_meetings=True)).status == "approved"
+
+
+def test_held_text_is_kept_as_long_as_its_meeting_and_no_longer(desk):
+    meeting, now = Meeting(desk.tenant, "room", desk.tenant), desk.clock()
+    said = f"Said in {desk.tenant}."
+    with desk.db.write() as conn:
+        last_batch = now + DAY / 2
+        record = store.Record(meeting, "en", now, last_batch, last_batch + DAY, RunningNotes())
+        store.add_meeting(conn, record)
+    decided = prose(desk, meeting, "A lawsuit.", transcript=said)
+    desk.approve(decided, edited=said)
+    waiting, question = prose(desk, meeting, said), desk.hold()
+
+    desk.clock.advance(1.4 * DAY)
+    desk.review.housekeeping.run()
+    assert outcomes(desk, meeting) == [("edited", said), ("pending", None)]
+    desk.clock.advance(0.1 * DAY)
+    desk.review.housekeeping.run()
+    assert desk.tables_with(said) == []
+    assert [desk.detail(each).item.status for each in (decided, waiting, question)] == [
+        "edited",
+        "expired",
+        "pending",
+    ]
+    assert desk.messages("approval.decided")[-1]["data"]["approvalId"] == waiting
