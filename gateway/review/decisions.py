@@ -148,8 +148,10 @@ class Decisions:
         if item.intent:
             self._trust.remember_asker(conn, case.texts.question, item.intent)
         details: dict[str, object] = {"verifiedAnswerId": verified_id}
+        # All who see the item read its entries, and some of them may not read a suggestion.
+        logged = "" if decision.verified_id else answer.text
         if not (draft and original) or answer.text != draft.text or original.is_stale(case.current):
-            return self._close(case, Status.EDITED, answer.text, decision.comment, **details)
+            return self._close(case, Status.EDITED, logged, decision.comment, **details)
         rejections.forgive(conn, draft)
         if item.intent and item.trust_generation is not None:
             trust = self._trust.add_success(conn, item.intent, item.trust_generation)
@@ -157,7 +159,7 @@ class Decisions:
                 "successfulCount": trust.successful_count,
                 "isAutonomous": trust.is_autonomous,
             }
-        return self._close(case, Status.APPROVED, answer.text, decision.comment, **details)
+        return self._close(case, Status.APPROVED, logged, decision.comment, **details)
 
     def _suggested(self, case: _Case, decision: Decision, verified_id: str) -> Answer:
         if decision.edited is not None:

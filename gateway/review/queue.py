@@ -84,17 +84,18 @@ class Queue:
         max_scan = MAX_SCAN + only_open * self._context.rules.max_open_per_tenant
         with self._context.db.read() as conn:
             page = paging.read(conn, query, approvals.c.seq, visible, max_scan)
-            return Page(_listed(conn, page.items), page.next_cursor)
+            return Page(_listed(conn, sight, page.items), page.next_cursor)
 
     def waiting(self, reviewer: Reviewer, which: QueueFilter, max_items: int = 100) -> Waiting:
+        sight = Sight(self._context, reviewer)
         with self._context.db.read() as conn:
-            found = self._open_items(conn, Sight(self._context, reviewer), which)
+            found = self._open_items(conn, sight, which)
             groups: dict[str, list[Item]] = {}
             for item in found:
                 groups.setdefault(item.draft_key or item.id, []).append(item)
             shown: dict[str, list[Listed]] = {}
             oldest = [item for group in groups.values() for item in group][:max_items]
-            for each in _listed(conn, oldest):
+            for each in _listed(conn, sight, oldest):
                 shown.setdefault(each.item.draft_key or each.item.id, []).append(each)
         return Waiting(len(found), list(shown.values()))
 
@@ -115,7 +116,8 @@ class Queue:
         sight = Sight(self._context, reviewer)
         with self._context.db.read() as conn:
             item, current = sight.item(conn, item_id)
-            texts, obstacle = items.texts(conn, item), sight.obstacle(conn, item, current)
+            texts = sight.texts_of(conn, [item]).get(item.seq)
+            obstacle = sight.obstacle(conn, item, current)
             suggestion = None
             if texts and not obstacle and item.kind is Kind.ANSWER:
                 reader = asker_today(self._context, texts.question).principals
@@ -164,14 +166,14 @@ class Queue:
         others = [Item.of(row, self._context.clock()) for row in rows if row.seq != item.seq]
         return [
             each
-            for each in _listed(conn, sight.visible(others)[:_RECENT_SHOWN])
+            for each in _listed(conn, sight, sight.visible(others)[:_RECENT_SHOWN])
             # A stranger who claims an employee's id is not that employee.
             if each.texts and each.texts.question.asker.id == texts.question.asker.id
         ]
 
 
-def _listed(conn: Connection, found: Sequence[Item]) -> list[Listed]:
-    texts = items.texts_of(conn, found)
+def _listed(conn: Connection, sight: Sight, found: Sequence[Item]) -> list[Listed]:
+    texts = sight.texts_of(conn, found)
     return [Listed(item, texts.get(item.seq)) for item in found]
 
 

@@ -1,16 +1,17 @@
 """What one reviewer may see and decide."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from gateway.drafts import Asker, Standing
 from gateway.review import items, keys
 from gateway.review.context import Context
-from gateway.review.items import Item, QueueName, Status
+from gateway.review.items import Item, QueueName, Status, Texts
 from gateway.review.problems import Declined, Problem
 from gateway.review.reviewers import Permission, Reviewer, active_reviewers
-from gateway.review.sources import Current, readable
+from gateway.review.sources import Answer, Current, readable
 from gateway.storage.tables.review import approvals
 from rag_index import access
 
@@ -43,6 +44,23 @@ class Sight:
         if not all(map(self.reviewer.covers, namespaces)):
             return False
         return self.reviewer.is_admin or readable(sources, current, self.identity.principals)
+
+    def reads_verified(self, answer: Answer, current: Current) -> bool:
+        """A verified answer has an audience of its own, on top of its sources'."""
+        admitted = self.reviewer.is_admin or answer.admits(self.identity.principals, current)
+        return admitted and self.reads(answer.sources, current)
+
+    def texts_of(self, conn: Connection, seen: Sequence[Item]) -> dict[int, Texts]:
+        """By `seq`. An accepted suggestion keeps its own rights, which may not be the item's."""
+        texts = items.texts_of(conn, seen)
+        borrowed = {seq: t.answer for seq, t in texts.items() if t.answer and t.answer.audience}
+        sources = (source for answer in borrowed.values() for source in answer.sources)
+        current = self._context.current(self.reviewer.tenant, sources)
+        return texts | {
+            seq: replace(texts[seq], answer=None)
+            for seq, answer in borrowed.items()
+            if not self.reads_verified(answer, current)
+        }
 
     def sees(self, item: Item, current: Current) -> bool:
         if item.tenant != self.reviewer.tenant or self.reviewer.disabled:

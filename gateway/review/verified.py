@@ -290,11 +290,9 @@ def _serves(verified: Verified, reader: frozenset[str], current: Current) -> boo
 
 
 def _sees(sight: Sight, verified: Verified, current: Current) -> bool:
-    reviewer, answer = sight.reviewer, verified.answer
-    if not sight.reads(answer.sources, current):
-        return False
-    own = reviewer.is_admin or reviewer.name == verified.author
-    return own or answer.admits(sight.identity.principals, current)
+    if sight.reviewer.name == verified.author:
+        return sight.reads(verified.answer.sources, current)
+    return sight.reads_verified(verified.answer, current)
 
 
 def _audience(names: Sequence[str]) -> Audience:

@@ -171,3 +171,20 @@ def test_vectors_of_another_encoder_are_never_mixed_in(desk):
     assert (late.suggestion.questions, late.item.intent.name) == ((BEFORE,), "probation")
     desk.ask(GYM[1], pages=[])
     assert [gap.count for gap in desk.review.gaps.most_asked(desk.admin)] == [2]
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [{"pages": ["payroll/bands"]}, {"audience": ["group:hr"]}],
+    ids=["by its source", "by its audience"],
+)
+def test_accepting_a_suggestion_does_not_show_it_to_the_items_other_reviewers(desk, secret):
+    answer_id = verify(desk, BEFORE, "anna", edited="Only above 400,000.", **secret)
+    item = desk.hold(AFTER, "anna")
+    desk.approve(item, desk.vera, verified_id=answer_id)
+    assert desk.ask(AFTER, "anna").answer.text == "Only above 400,000."
+    for path in ("/approvals?order=newest&limit=1", f"/approvals/{item}"):
+        assert "400,000" in desk.http(desk.vera).get(path).text
+        shown = desk.http(desk.lev).get(path).text
+        assert item in shown and "400,000" not in shown
+    assert desk.audit(desk.lev, item_id=item, text="400,000") == []

@@ -37,7 +37,7 @@ class Approval(Model):
     draft: str | None
     """`null` when nothing relevant was found, and a person must write the answer."""
     answer: str | None
-    """What was approved."""
+    """What was approved, unless it is a verified answer that you may not read."""
     draft_group: str | None
     """The same for items with identical drafts."""
     escalated_to_id: str | None
