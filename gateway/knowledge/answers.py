@@ -17,7 +17,8 @@ from gateway.knowledge.texts import introduced
 from gateway.knowledge.writing import NO_ANSWER, Unusable, Writer
 from gateway.library import Library
 from gateway.llm import LlmError
-from gateway.review import Review, injection
+from gateway.review import Review
+from gateway.review.screening import injected, poisoned
 from gateway.runtime import Deadline, Workers
 from gateway.storage import Database
 
@@ -144,7 +145,7 @@ class Knowledge:
 def _for_the_model(question: Question, passages: Sequence[Passage]) -> list[Passage]:
     """The best passages. A model never sees an injection that we can see."""
     best, *others = passages
-    if any(map(injection.find, (question.text, question.transcript_tail, best.text))):
+    if injected(question, [best]):
         raise Unusable("injection")
     close = [other for other in others if best.score - other.score <= _SCORE_GAP]
-    return [best, *(other for other in close[:_RUNNERS_UP] if not injection.find(other.text))]
+    return [best, *(other for other in close[:_RUNNERS_UP] if not poisoned(other))]

@@ -75,7 +75,7 @@ class Writer:
         if not reply.answer:
             raise Unusable(NO_ANSWER)
         text, cited = await self._workers.infer(
-            lambda: self._checked(question, reply, lines), tenant=question.tenant
+            lambda: self._checked(question, reply, lines), tenant=question.tenant, deadline=deadline
         )
         return Draft(
             text,

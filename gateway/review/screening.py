@@ -42,10 +42,12 @@ class Screen:
 def injected(question: Question, passages: Iterable[Passage]) -> bool:
     if injection.find(question.text) or injection.find(question.transcript_tail):
         return True
-    return any(
-        _poisoned("\n".join([passage.document.title, *passage.headings, passage.text]))
-        for passage in passages
-    )
+    return any(map(poisoned, passages))
+
+
+def poisoned(passage: Passage) -> bool:
+    """A model reads the title and the headings too."""
+    return _poisoned("\n".join([passage.document.title, *passage.headings, passage.text]))
 
 
 @lru_cache(maxsize=4096)
