@@ -1,8 +1,10 @@
 """The particulars of a sentence that a retelling must not change, in Russian and English."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache, lru_cache
 
 from rag_index.text import lemmas, normalize, terms, words
@@ -10,9 +12,11 @@ from rag_index.text.forms import WORD, morphology
 
 # Each entry is one meaning, named by its first word.
 _UNITS = """
-    second секунда, minute минута мин, hour час, day день сутки, week неделя, month месяц,
-    quarter квартал, year год лет, percent процент, rouble ruble rub рубль руб,
-    dollar usd доллар, euro eur евро, kb кб, mb мб, gb гб, tb тб
+    second секунда, minute минута мин, hour час,
+    day daily день сутки ежедневно ежедневный, week неделя еженедельно еженедельный,
+    month месяц ежемесячно ежемесячный, quarter квартал ежеквартально ежеквартальный,
+    year annual год лет ежегодно ежегодный, percent процент,
+    rouble ruble rub рубль руб, dollar usd доллар, euro eur евро, kb кб, mb мб, gb гб, tb тб
 """
 _CALENDAR = """
     january январь, february февраль, march март, april апрель, june июнь, july июль,
@@ -30,24 +34,37 @@ _OPPOSITES = """
     open открыт, closed закрыт
 """
 _NUMERALS = """
-    1 one один, 2 two два, 3 three три, 4 four четыре, 5 five пять, 6 six шесть, 7 seven семь,
-    8 eight восемь, 9 nine девять, 10 ten десять, 11 eleven одиннадцать, 12 twelve двенадцать,
+    0.5 half половина, 1 one first один первый, 1.5 полтора, 2 two twice два двое дважды второй,
+    3 three third три трое трижды третий, 4 four fourth четыре четверо четвертый,
+    5 five fifth пять пятый, 6 six sixth шесть шестой, 7 seven seventh семь седьмой,
+    8 eight eighth восемь восьмой, 9 nine ninth девять девятый, 10 ten tenth десять десятый,
+    11 eleven одиннадцать, 12 twelve двенадцать,
     13 thirteen тринадцать, 14 fourteen четырнадцать, 15 fifteen пятнадцать,
     16 sixteen шестнадцать, 17 seventeen семнадцать, 18 eighteen восемнадцать,
     19 nineteen девятнадцать, 20 twenty двадцать, 30 thirty тридцать, 40 forty сорок,
     50 fifty пятьдесят, 60 sixty шестьдесят, 70 seventy семьдесят, 80 eighty восемьдесят,
-    90 ninety девяносто, 100 hundred сто, 1000 thousand тысяча тыс, 1000000 million миллион млн
+    90 ninety девяносто, 100 hundred сто, 200 двести, 300 триста, 400 четыреста, 500 пятьсот,
+    600 шестьсот, 700 семьсот, 800 восемьсот, 900 девятьсот, 1000 thousand тысяча тыс,
+    1000000 million миллион млн, 1000000000 billion миллиард млрд
 """
+_SCALES = {"100", "1000", "1000000", "1000000000"}
 _SIGNS = {"%": "percent", "₽": "rouble", "$": "dollar", "€": "euro"}
 
-_ADDRESS = re.compile(r"(?:https?://|\b[\w.+-]{1,64}@)\S+|\b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b\S*")
+_ADDRESS = re.compile(
+    r"(?:https?://|\b[\w.+-]{1,64}@)\S+"
+    # A host is tried only from its first label: from each of them would take quadratic time.
+    r"|(?<![\w-])(?<![\w-]\.)[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b\S*"
+)
 _TOKEN = re.compile(r"\d{1,3}(?:[ ,]\d{3})+\b|\d+(?:[.,:]\d+)*|[^\W\d_]+|[%₽$€]")
 _GROUPED = re.compile(r"\d{1,3}(?:[ ,]\d{3})+")
 _MAY = re.compile(r"(?<=\w )May\b|\bма[йяе]\b")
-_NEGATION = re.compile(
-    r"\b(?:no|not|never|cannot|nobody|nothing|none|neither|nor|without|prohibited|forbidden"
-    r"|не|нет|ни|нельзя|никогда|без|невозможно|запрещ\w+)\b|n['’]t\b"
+_NOT = re.compile(
+    r"\b(?:no|not|never|cannot|nobody|nothing|none|neither|nor"
+    r"|не|нет|ни|нельзя|никогда|невозможно)\b|n['’]t\b"
 )
+_FORBIDDEN = re.compile(r"\b(?:prohibited|forbidden|запрещ\w+)\b")
+_WITHOUT = re.compile(r"\b(?:without|без)\b")
+_DECIMAL = re.compile(r"\d{1,12}(?:\.\d{1,6})?")
 _NAME_TAGS = {"Name", "Surn", "Patr", "Geox", "Orgn"}
 _REMEMBERED_WORDS = 2**16
 _UNIT_REACH = 3  # As in "28 full calendar days".
@@ -74,13 +91,13 @@ def quantities(text: str) -> list[Quantity]:
     for at, token in enumerate(tokens):
         if (value := _number(token)) is None:
             continue
-        if found and at == start and _ends_a_numeral(tokens[at - 1], token):
-            tens = found.pop()
-            value, about = str(int(tens.value) + int(value)), tens.about
+        if found and at == start and (whole := _joined(found[-1].value, tokens[at - 1], token)):
+            value, about = whole, found.pop().about
         else:
             about = frozenset(terms(" ".join(tokens[start:at])))
         unit = next(_units_around(tokens, at), None)
-        if unit or token.isdigit() or value != "1":  # "One of them" counts nothing.
+        counts_nothing = token.isalpha() and tokens[at + 1 : at + 2] in (["of"], ["из"])
+        if value != "1" or not counts_nothing:  # As in "one of them".
             found.append(Quantity(value, unit, about))
             start = at + 1
     return found
@@ -88,6 +105,13 @@ def quantities(text: str) -> list[Quantity]:
 
 def units(text: str) -> set[str]:
     return {unit for token in _TOKEN.findall(normalize(text)) if (unit := _unit(token))}
+
+
+def single_units(text: str) -> set[str]:
+    """The units that stand for one, as in "every year" or "monthly", but not "every 3 years"."""
+    named = Counter(unit for token in _TOKEN.findall(normalize(text)) if (unit := _unit(token)))
+    counted = Counter(each.unit for each in quantities(text) if each.unit and each.value != "1")
+    return set(named - counted)
 
 
 def without_quantities(text: str) -> str:
@@ -111,8 +135,10 @@ def opposite(side: str) -> str:
     return sides[sides.index(side) ^ 1]
 
 
-def is_negated(text: str) -> bool:
-    return _NEGATION.search(normalize(text)) is not None
+def polarity(text: str) -> tuple[bool, bool]:
+    """Whether it denies ("not forbidden" does not), and whether it has a "without"."""
+    plain = normalize(text)
+    return bool(_NOT.search(plain)) != bool(_FORBIDDEN.search(plain)), bool(_WITHOUT.search(plain))
 
 
 def names(text: str) -> list[str]:
@@ -134,15 +160,19 @@ def _number(token: str) -> str | None:
     if _GROUPED.fullmatch(token):
         return re.sub("[ ,]", "", token)
     if token[0].isdigit():
-        return token.replace(",", ".").removesuffix(":00").lstrip("0") or "0"
+        digits = token.replace(",", ".").removesuffix(":00").lstrip("0")
+        return digits if digits[:1].isdigit() else f"0{digits}"
     return _meaning(token, _NUMERALS)
 
 
-def _ends_a_numeral(previous: str, token: str) -> bool:
-    """As "eight" does in "twenty eight"."""
-    if not (previous.isalpha() and token.isalpha()):
-        return False
-    return int(_number(previous) or 0) in range(20, 91, 10) and int(_number(token) or 0) < 10
+def _joined(so_far: str, previous: str, token: str) -> str | None:
+    """The whole number, if `token` goes on with it as in "60 thousand" or "twenty eight"."""
+    if not (token.isalpha() and _DECIMAL.fullmatch(so_far) and (value := _number(token))):
+        return None
+    first, second = Decimal(so_far), Decimal(value)
+    if value in _SCALES:
+        return f"{(first * second).normalize():f}"
+    return str(first + second) if previous.isalpha() and second < first and not first % 10 else None
 
 
 def _units_around(tokens: list[str], at: int) -> Iterator[str]:
@@ -171,5 +201,6 @@ def _lexicon(entries: str) -> dict[str, str]:
         lemma: entry.split()[0]
         for entry in entries.split(",")
         for word in words(entry)
+        if not word.isdigit()
         for lemma in lemmas(word)
     }

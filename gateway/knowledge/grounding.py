@@ -16,6 +16,8 @@ from rag_index.text import language, stem, stems, terms, words
 _MIN_SIMILARITY = 0.6
 _MIN_SIMILARITY_TRANSLATED = 0.7
 _MIN_SOURCED_TERMS = 0.7
+# These change a rule even where the source has no opposite: "must" for "can", "over" for "up to".
+_LIMITS = {"before", "after", "minimum", "maximum", "more", "less", "must", "optional"}
 _CLAUSE_END = re.compile(r"[;.!?]\s|,?\s(?:but|unless|however|although|но|однако|хотя|а)\s|,\s")
 
 
@@ -50,7 +52,9 @@ def flaw(claim: Claim, question: str, embedder: Embedder) -> str | None:
 
 def _numbers_agree(text: str, cited: str, translated: bool) -> bool:
     claimed, given = facts.quantities(text), facts.quantities(cited)
-    if claimed and not facts.units(text) <= facts.units(cited):
+    if not facts.units(text) <= facts.units(cited):
+        return False
+    if not facts.single_units(text) <= facts.single_units(cited):
         return False
     if translated and claimed:
         # Words cannot tell which number is which, so all must be there, in order.
@@ -83,10 +87,11 @@ def _names_agree(text: str, known: str, translated: bool) -> bool:
 def _polarity_agrees(claim: Claim, translated: bool) -> bool:
     cited = " ".join(claim.sources)
     given = facts.leanings(cited)
-    if any(facts.opposite(side) in given for side in facts.leanings(claim.text) - given):
+    added = facts.leanings(claim.text) - given
+    if added & _LIMITS or any(facts.opposite(side) in given for side in added):
         return False
     if translated:
-        return facts.is_negated(claim.text) == facts.is_negated(cited)
+        return facts.polarity(claim.text) == facts.polarity(cited)
     originals = [clause for source in claim.sources for clause in _CLAUSE_END.split(source)]
     for clause in _CLAUSE_END.split(claim.text):
         own = set(terms(clause))
@@ -94,7 +99,7 @@ def _polarity_agrees(claim: Claim, translated: bool) -> bool:
         closest = (
             original for original, n in zip(originals, shared, strict=True) if n == max(shared)
         )
-        if facts.is_negated(clause) not in map(facts.is_negated, closest):
+        if facts.polarity(clause) not in map(facts.polarity, closest):
             return False
     return True
 

@@ -11,6 +11,11 @@ FORM = "Send the form to Anna Petrova at hr@corp.example before 15 March."
 CARRY = "You can carry over 10 days, but you cannot sell unused leave."
 BUDGET = "Every employee has a learning budget of 60,000 roubles a year."
 HOME = "You can work from home up to 3 days a week."
+LAPTOPS = "Laptops are replaced every 3 years."
+SICK = "You can take 5 sick days without a note."
+SMOKING = "Курение на территории офиса запрещено."
+BONUS = "Премия за рекомендацию кандидата составляет 60 тысяч рублей и выплачивается ежегодно."
+GUESTS = "Every employee can bring 3 guests to the office party on the fourth floor."
 
 
 @pytest.fixture
@@ -32,6 +37,12 @@ def check(encoders):
         ("You can carry over ten days.", CARRY),
         ("The learning budget is 60000 roubles a year.", BUDGET),
         ("Из дома можно работать до 3 дней в неделю.", HOME),
+        ("Сто двадцать тысяч рублей — лимит на обучение.", "120 000 руб. — лимит на обучение."),
+        ("The limit is 1,500,000 roubles.", "The limit is 1.5 million roubles."),
+        ("Премия за рекомендацию кандидата составляет 60 000 рублей.", BONUS),
+        ("Премия за рекомендацию кандидата выплачивается каждый год.", BONUS),
+        ("На территории офиса запрещено курение.", SMOKING),
+        ("You can take five sick days without a note.", SICK),
     ],
 )
 def test_a_faithful_retelling_passes(check, text, source):
@@ -54,6 +65,7 @@ def test_a_faithful_retelling_passes(check, text, source):
         ("The office is open on Sundays from 9:00 to 19:00.", HOURS, "date"),
         ("Send the form to hr@corp.test before 15 March.", FORM, "address"),
         ("Send the form at https://forms.example before 15 March.", FORM, "address"),
+        ("Send the form to...my-forms.corp.example before 15 March.", FORM, "address"),
         ("Send the form to Anna Petrova before 15 May.", FORM, "date"),
         ("Send the form to Anna Petrova after 15 March.", FORM, "negation"),
         ("Send the form to Anna Ivanova before 15 March.", FORM, "name"),
@@ -64,6 +76,17 @@ def test_a_faithful_retelling_passes(check, text, source):
         ("The learning budget is 60,000 roubles a month.", BUDGET, "number"),
         ("The learning budget also covers flights, hotels and meals.", BUDGET, "meaning"),
         ("Компания оплачивает обеды и такси.", HOME, "meaning"),
+        ("Laptops are replaced every month.", LAPTOPS, "number"),
+        ("Laptops are replaced every year.", LAPTOPS, "number"),
+        ("Премия за рекомендацию кандидата выплачивается ежемесячно.", BONUS, "number"),
+        ("Премия за рекомендацию кандидата составляет 60 рублей.", BONUS, "number"),
+        ("Премия за рекомендацию кандидата составляет пятьсот рублей.", BONUS, "number"),
+        ("Every employee can bring one guest to the office party.", GUESTS, "number"),
+        ("Every employee can bring guests to the party on the fifth floor.", GUESTS, "number"),
+        ("You cannot take 5 sick days without a note.", SICK, "negation"),
+        ("Курение на территории офиса не запрещено.", SMOKING, "negation"),
+        ("Every employee can bring at least 3 guests to the office party.", GUESTS, "negation"),
+        ("You must work from home up to 3 days a week.", HOME, "negation"),
     ],
 )
 def test_a_changed_particular_is_caught(check, text, source, kind):
