@@ -25,7 +25,8 @@ from gateway.storage.migrations import migrate
 from prompts import PromptError, Prompts
 from rag_index import Index
 from rag_index.calibration import Calibration
-from rag_index.encoders import Encoders, Progress, load
+from rag_index.encoders import Encoders, load
+from rag_index.encoders.cache import Progress
 from rag_index.stores import open_store
 
 

@@ -19,7 +19,7 @@ def said(text="Hello"):
 
 async def until(condition):
     async with asyncio.timeout(20):
-        while not condition():  # noqa: ASYNC110 - the fake server's threads set no asyncio event
+        while not condition():
             await asyncio.sleep(0.01)
 
 
