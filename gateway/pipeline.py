@@ -133,6 +133,8 @@ class Pipeline:
 
         def settled(conn: Connection) -> Sent:
             reply = settle(conn)
+            if not deadline.earlier(2 * budget * _TO_REPLY).remaining:
+                raise TimeoutError  # The caller gets the fallback, so none of this may commit.
             reasons.extend(reply.reasons)
             return _encoded(reply)
 

@@ -40,8 +40,7 @@ class Database:
             else _postgresql(location, options)
         )
         self._pool = ThreadPoolExecutor(connections, thread_name_prefix="database")
-        # SQLite makes a waiting writer poll. Our own writers take turns without sleeping.
-        self._writing = threading.Lock() if self.is_sqlite else nullcontext()
+        self._writing = threading.Lock()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -56,7 +55,7 @@ class Database:
 
         Without `durable` the commit does not wait for the disk, and a power cut may undo it.
         """
-        with self._writing, self.engine.begin() as conn:
+        with self._turn() if self.is_sqlite else nullcontext(), self.engine.begin() as conn:
             if self.is_sqlite:
                 conn.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 conn.exec_driver_sql("BEGIN IMMEDIATE")
@@ -90,6 +89,16 @@ class Database:
     def close(self) -> None:
         self._pool.shutdown()
         self.engine.dispose()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """SQLite makes a waiting writer poll. Our own writers take turns without sleeping."""
+        if not self._writing.acquire(timeout=_LOCK_WAIT):
+            raise sa.exc.TimeoutError("another transaction kept the database locked")
+        try:
+            yield
+        finally:
+            self._writing.release()
 
 
 def insert(conn: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

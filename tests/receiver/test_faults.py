@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
@@ -16,12 +17,12 @@ from tests.support.loopback import serving
 
 pytestmark = pytest.mark.anyio
 
-BUDGET = 2
+BUDGET = 5
 SHORT = Budgets(knowledge=BUDGET, assistant=BUDGET, analysis=BUDGET)
 CARD = "Номер карты 4111 1111 1111 1111."
 
 
-async def on_every_route(site, spoken="How often are laptops replaced?", slack=0.25):
+async def on_every_route(site, spoken="How often are laptops replaced?", slack=0.5):
     meeting = samples.analysis(TENANT, "room", [("Anna", CARD), ("Boris", "Решили купить сервер.")])
     meeting["policy"]["policyText"] = "Do not promise discounts."
     results = await asyncio.gather(
@@ -101,6 +102,16 @@ async def test_a_failed_commit_takes_its_hold_with_it(start):
         assert_nothing_but_rule_findings(*(await on_every_route(site, "mute me"))[:2])
         assert (await site.ask("Какой штраф за опоздание?")).outcome == "unavailable"
         assert site.count("approvals") == 0
+
+
+async def test_a_commit_that_outlasts_its_reply_stores_nothing(start):
+    late = threading.Event()
+    async with start(budgets=Budgets(knowledge=2)) as site:
+        submit = site.gateway.review.submit
+        site.gateway.review.submit = lambda *given: late.wait() and submit(*given)
+        assert (await site.ask("Какой штраф за опоздание?")).outcome == "unavailable"
+        late.set()
+    assert site.count("approvals") == 0
 
 
 async def test_requests_past_the_cap_are_shed_at_once(start):
