@@ -2,31 +2,37 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from itertools import islice
 
 from rag_index.formats.content import MAX_TEXT_CHARS, Content, Outline, Unreadable
 from rag_index.formats.decoding import decode
-from rag_index.formats.tables import add_table, grid_of
+from rag_index.formats.stacked import add_sheet
+from rag_index.formats.tables import grid_of
 
 _SEPARATORS = "\t;,|"
+_NO_PROSE_COMMA = re.compile(r",(?! +[^\W\d_])")
 
 csv.field_size_limit(MAX_TEXT_CHARS)
 
 
 def read(data: bytes) -> Content:
     outline = Outline()
-    add_table(outline, grid_of(rows(data)), headed=True)
+    add_sheet(outline, grid_of(rows(data, may_be_list=True)))
     return outline.content()
 
 
-def rows(data: bytes) -> list[list[str]]:
+def rows(data: bytes, *, may_be_list: bool = False) -> list[list[str]]:
+    """`may_be_list` is for a file that may have one column, with commas in its values."""
     text = decode(data)
     first, _, rest = text.partition("\n")
     if len(first) == 5 and first.lower().startswith("sep="):  # Excel's hint.
         text, separator = "\n" + rest, first[4]
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:65536], candidate))
+        if may_be_list and separator == "," and _is_list(text):
+            separator = ";"
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         found = list(reader)
@@ -35,6 +41,14 @@ def rows(data: bytes) -> list[list[str]]:
     if found and found[-1] and found[-1][-1].count("\n") > 1 and text.count('"') % 2:
         raise Unreadable(f"row {len(found)} opens a quote that is never closed")
     return found
+
+
+def _is_list(text: str) -> bool:
+    """Excel leaves `Petrov, Boris` unquoted where its separator is `;`.
+
+    No program puts a space after a separator, and a table typed so has numbers or more columns.
+    """
+    return not _NO_PROSE_COMMA.search(text) and _fit(text[:65536], ",")[1] == 2
 
 
 def _fit(sample: str, separator: str) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """OpenDocument text, whose elements map almost one to one onto HTML's."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from html import escape
@@ -8,9 +9,10 @@ from html import escape
 from lxml import etree
 
 from rag_index.formats import html
-from rag_index.formats.content import Content, tidy
+from rag_index.formats.content import Content
 
 _TAGS = {"p": "p", "list": "ul", "list-item": "li", "table": "table", "table-row": "tr"}
+_RAISED = re.compile("super|[1-9]")
 _SPACES = ("s", "tab", "line-break")
 _NOT_TEXT = frozenset(
     {"annotation", "binary-data", "covered-table-cell", "desc", "note-citation"}
@@ -22,37 +24,55 @@ def read(data: bytes) -> Content:
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
     with zipfile.ZipFile(io.BytesIO(data)) as package:
         root = etree.fromstring(package.read("content.xml"), parser)
-    bold = {
-        _attributes(style).get("name", "")
+    looks = {
+        _attributes(style).get("name", ""): _look(_attributes(part))
         for style in root.iterfind("{*}automatic-styles/{*}style")
-        if any(_attributes(part).get("font-weight") == "bold" for part in style)
+        for part in style.iterfind("{*}text-properties")
     }
     [body] = root.iterfind("{*}body")
-    page = html.parse("<body>" + "".join(_markup(body, bold)))
+    page = html.parse("<body>" + "".join(_markup(body, looks)))
     return html.outline_of(page, bold_headings=True).content()
 
 
-def _markup(node: etree._Element, bold: set[str]) -> Iterator[str]:
+def _look(properties: dict[str, str]) -> str:
+    """The HTML tag for what a style does to text."""
+    struck = properties.get("text-line-through-style", "none") != "none"
+    if struck or properties.get("display") == "none":
+        return "del"
+    if _RAISED.match(properties.get("text-position", "")):
+        return "sup"
+    return "b" if properties.get("font-weight") == "bold" else ""
+
+
+def _markup(node: etree._Element, looks: dict[str, str]) -> Iterator[str]:
     if not isinstance(node.tag, str) or (name := etree.QName(node).localname) in _NOT_TEXT:
         return
     if name in _SPACES:
         yield " "
         return
     if name == "note":
-        paragraphs = ("".join(paragraph.itertext()) for paragraph in node.iter("{*}p"))
-        yield f" ({escape(tidy(' '.join(paragraphs)))})"
+        paragraphs = (
+            "".join(_inner(p, looks)).strip() for p in node.iterfind("{*}note-body//{*}p")
+        )
+        yield f" ({' '.join(paragraphs)})"
         return
     attributes = _attributes(node)
-    tags = [_tag(name, attributes), "b" if attributes.get("style-name") in bold else ""]
+    if attributes.get("display") == "none":
+        return
+    tags = [_tag(name, attributes), looks.get(attributes.get("style-name", ""), "")]
     yield from (f"<{tag}>" for tag in tags if tag)
-    yield escape(node.text or "")
-    for child in node:
-        yield from _markup(child, bold)
-        yield escape(child.tail or "")
+    yield from _inner(node, looks)
     yield from (f"</{tag.split()[0]}>" for tag in reversed(tags) if tag)
     if name == "table-cell":  # Runs of empty cells are stored once.
         repeats = min(int(attributes.get("number-columns-repeated", 1)), 200) - 1
         yield f"<td>{escape(' '.join(node.itertext()))}</td>" * repeats
+
+
+def _inner(node: etree._Element, looks: dict[str, str]) -> Iterator[str]:
+    yield escape(node.text or "")
+    for child in node:
+        yield from _markup(child, looks)
+        yield escape(child.tail or "")
 
 
 def _tag(name: str, attributes: dict[str, str]) -> str:

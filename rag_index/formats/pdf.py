@@ -44,6 +44,8 @@ def read(data: bytes, seconds: float) -> Content:
                 pages[number] = _items(page)
                 if _is_scan(page, pages[number]):
                     pages[number] = [_recognized(drawing[number - 1], deadline)]
+                elif _loses_letters(page):
+                    unread.add(number, "some words are in a font that does not name its letters")
             except ocr.UnreadPage as error:
                 unread.add(number, str(error))
             page.close()  # Or every character of the book stays in memory.
@@ -83,7 +85,27 @@ def _items(page: Page) -> list[Item]:
 def _span(word: dict[str, Any]) -> Span:
     first = word["chars"][0]
     bold = _BOLD_FONT.search(str(first["fontname"])) is not None
-    return Span(word["text"], word["x0"], word["x1"], word["bottom"], round(first["size"], 1), bold)
+    text = word["text"]
+    if marks := [at for at, pair in enumerate(pairwise(word["chars"]), 1) if _is_raised(*pair)]:
+        letters = (char["text"] for char in word["chars"])
+        text = "".join("^" * (at in marks) + letter for at, letter in enumerate(letters))
+    return Span(text, word["x0"], word["x1"], word["bottom"], round(first["size"], 1), bold)
+
+
+def _is_raised(before: dict[str, Any], char: dict[str, Any]) -> bool:
+    """10 with a footnote mark 2 must not read as 102."""
+    smaller = char["size"] < before["size"] * 0.85
+    higher = before["bottom"] - char["bottom"] > before["size"] * 0.2
+    return bool(char["text"].isdigit() and smaller and higher)
+
+
+def _loses_letters(page: Page) -> bool:
+    """Such words are left out. An unnamed sign that opens a line or stands alone is a bullet."""
+    return any(
+        before["text"].isalnum() and _UNMAPPED.match(char["text"])
+        for before, char in pairwise(page.chars)
+        if abs(char["x0"] - before["x1"]) < 1
+    )
 
 
 def _tables(page: Page) -> list[Table]:
@@ -146,9 +168,9 @@ def _gap(before: Span, word: Span) -> str:
 
 
 def _is_scan(page: Page, items: list[Item]) -> bool:
-    if any(isinstance(item, PlacedTable) for item in items):
-        return False
-    length = sum(len(item.text) for item in items if isinstance(item, Line))
+    grids = [item.grid for item in items if isinstance(item, PlacedTable)]
+    cells = {cell for grid in grids for row in grid for cell in row}
+    length = sum(len(item.text) for item in (*items, *cells) if isinstance(item, Line | Cell))
     pictured = sum(image["width"] * image["height"] for image in page.images)
     if length < _STAMP_CHARS and pictured > page.width * page.height / 2:
         return True

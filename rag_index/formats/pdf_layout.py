@@ -96,13 +96,17 @@ def _masked(line: Line) -> str:
 
 
 def _running_heads(pages: dict[int, list[Item]]) -> set[str]:
-    """Headers, footers and page numbers: lines that recur in the margins of most pages."""
+    """Headers, footers and page numbers: lines that recur in the margins of most pages.
+
+    Lines that recur between the margins too are the rows of a long list.
+    """
     counts = Counter(
-        text
+        seen
         for page in pages.values()
-        for text in {_masked(item) for item in page if isinstance(item, Line) and item.in_margin}
+        for seen in {(_masked(item), item.in_margin) for item in page if isinstance(item, Line)}
     )
-    return {"#", *(text for text, count in counts.items() if count > max(2, len(pages) / 2))}
+    most = max(2, len(pages) / 2)
+    return {"#", *(text for text, _ in counts if counts[text, True] > most >= counts[text, False])}
 
 
 def _is_running(item: Item, running: set[str]) -> bool:

@@ -14,7 +14,8 @@ from python_calamine import (
 )
 
 from rag_index.formats.content import Content, Outline, Unreadable
-from rag_index.formats.tables import Grid, add_table, grid_of, merge
+from rag_index.formats.stacked import add_sheet
+from rag_index.formats.tables import Grid, grid_of, merge
 
 _PERCENT_STYLE = re.compile(rb'<(?:\w+:)?xf [^>]*numFmtId="(?:9|10)"|formatCode="[^"]*%')
 _UNSAVED_FORMULA = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
@@ -36,7 +37,7 @@ def read(data: bytes) -> Content:
         grid = _grid(book, name, percents)
         if grid and (len(names) > 1 or not _DEFAULT_NAME.fullmatch(name)):
             outline.heading(name, 2)
-        add_table(outline, grid, headed=True)
+        add_sheet(outline, grid)
     unread = f"{unsaved} formulas have no saved result: open it and save it" if unsaved else ""
     return Content(outline.content().blocks, unread=unread)  # A sheet's name is no title.
 

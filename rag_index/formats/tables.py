@@ -38,8 +38,8 @@ def merge(grid: Grid, top: int, left: int, bottom: int, right: int) -> None:
 
 def add_table(outline: Outline, grid: Grid, *, headed: bool = False, lead: str = "") -> None:
     """`headed` says that tables of this kind name their columns unless they plainly do not."""
-    rows = [row for row in grid if _filled(row)]
-    start = _preamble(grid)
+    rows = [row for row in grid if filled(row)]
+    start = preamble(grid)
     for row in rows[:start]:
         _add_row(outline, row, [], lead)
     rows = rows[start:]
@@ -68,13 +68,13 @@ def _add_row(outline: Outline, row: Row, names: Sequence[str], lead: str) -> Non
         parts = [f"{parts[0].rstrip(':')}: {parts[1]}"]
     if parts:
         outline.add(lead + "; ".join(parts), "table_row")
-    for cell in _filled(row):
+    for cell in filled(row):
         inner_lead = f"{lead}{parts[0][:_MAX_NAME]} — " if parts else lead
         while cell.tables:  # Taken out, so that a cell that spans rows gives them once.
             add_table(outline, cell.tables.pop(0), lead=inner_lead)
 
 
-def _filled(row: Row) -> list[Cell]:
+def filled(row: Row) -> list[Cell]:
     return [cell for cell in dict.fromkeys(row) if cell.text or cell.tables]
 
 
@@ -83,15 +83,15 @@ def _is_section(row: Row) -> bool:
     return len(row) > 1 and row[0] is row[-1] and 0 < len(row[0].text) <= _MAX_NAME
 
 
-def _preamble(grid: Grid) -> int:
+def preamble(grid: Grid) -> int:
     """How many rows with text stand above the table proper: a title, a date, an author."""
-    places = [at for at, row in enumerate(grid[:40]) if _filled(row)][:12]
+    places = [at for at, row in enumerate(grid[:40]) if filled(row)][:12]
     widths = [sum(bool(cell.text or cell.tables) for cell in grid[at]) for at in places]
     widest = max(widths, default=0)
     for count, (at, below) in enumerate(pairwise(places)):
-        row, cells, width = grid[at], _filled(grid[at]), widths[count]
+        row, cells, width = grid[at], filled(grid[at]), widths[count]
         labelled, apart = cells[0].text.endswith(":"), below > at + 1
-        is_note = apart and (labelled or _has_amount(row)) and not _has_amount(grid[below])
+        is_note = apart and (labelled or has_amount(row)) and not has_amount(grid[below])
         if is_note or (len(cells) == 1 and width > 1):
             continue
         is_full = width >= widest or (not row[0].text and width == widest - 1)
@@ -111,7 +111,7 @@ def _header_depth(rows: Grid, headed: bool) -> int:
         above, below = rows[depth - 1], rows[depth]
         spans = any(a is b and a.text for a, b in pairwise(above))
         continues = any(a is b for a, b in zip(above, below, strict=False))
-        tells_apart = spans and (continues or _is_marked(below) or not _has_amount(below))
+        tells_apart = spans and (continues or _is_marked(below) or not has_amount(below))
         if not (tells_apart or _gives_units(below, rows[depth + 1])):
             break
         depth += 1
@@ -120,12 +120,12 @@ def _header_depth(rows: Grid, headed: bool) -> int:
 
 def names_columns(rows: Grid, headed: bool = False) -> bool:
     """Whether the first row is a header."""
-    first, cells = rows[0], _filled(rows[0])
+    first, cells = rows[0], filled(rows[0])
     if any(cell.tables or len(cell.text) > _MAX_NAME for cell in cells):
         return False
     if _is_marked(first):
         return True
-    if _has_amount(first) or max(map(len, rows)) < 2:
+    if has_amount(first) or max(map(len, rows)) < 2:
         return False
     if headed or len(first) > 2:
         return True
@@ -137,14 +137,14 @@ def names_columns(rows: Grid, headed: bool = False) -> bool:
 
 def _gives_units(row: Row, below: Row) -> bool:
     """A row such as `, , days, RUB`: words that stand only above numbers."""
-    filled = [under for cell, under in zip(row, below, strict=False) if cell.text]
-    is_wordy = bool(filled) and not row[0].text and not _has_amount(row)
-    return is_wordy and bool(below[0].text) and all(_has_amount([cell]) for cell in filled)
+    named = [under for cell, under in zip(row, below, strict=False) if cell.text]
+    is_wordy = bool(named) and not row[0].text and not has_amount(row)
+    return is_wordy and bool(below[0].text) and all(has_amount([cell]) for cell in named)
 
 
 def _is_marked(row: Row) -> bool:
-    return all(cell.is_header for cell in _filled(row))
+    return all(cell.is_header for cell in filled(row))
 
 
-def _has_amount(row: Row) -> bool:
+def has_amount(row: Row) -> bool:
     return any(_AMOUNT.fullmatch(cell.text) for cell in row)

@@ -4,7 +4,10 @@ import subprocess
 import docx
 import pptx
 import pytest
+from PIL import Image
 from reportlab.lib.pagesizes import A4
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import SimpleDocTemplate, Table
 
 from rag_index import formats
@@ -208,3 +211,45 @@ def test_without_ocr_a_scan_is_never_taken_for_an_empty_document(monkeypatch):
 def test_a_file_that_cannot_be_read_is_refused_with_its_cause(suffix, data, cause):
     with pytest.raises(Unreadable, match=cause):
         formats.read(suffix, data, Limits(file_mb=1, unpacked_mb=2))
+
+
+def test_opendocument_text_that_is_struck_out_hidden_or_raised_does_not_join_the_rest():
+    looks = ['text-line-through-style="solid"', 'display="none"', 'text-position="super 58%"']
+    styles = "".join(
+        f'<style name="T{at}"><text-properties {look}/></style>' for at, look in enumerate(looks)
+    )
+    body = (
+        '<p>Pay <span style-name="T0">5</span><span style-name="T1">7</span>10'
+        '<span style-name="T2">2</span><note><note-body><p>Grade 1<tab/>200</p></note-body></note>'
+        '</p><section display="none"><p>Old rule</p></section>'
+    )
+    xml = f"<doc><automatic-styles>{styles}</automatic-styles><body>{body}</body></doc>"
+    assert texts(".odt", package({"content.xml": xml})) == ["Pay 10^2 (Grade 1 200)"]
+
+
+def test_a_footnote_mark_in_a_pdf_is_no_digit_of_the_number_before_it():
+    assert texts(".pdf", pdf([(50, 700, "Pay 10"), (84.3, 704, "2", 7)])) == ["Pay 10^2"]
+
+
+def test_table_rows_near_the_edge_of_a_page_are_no_running_heads():
+    def page(number):
+        return [(50, 790 - 40 * at, f"Grade {number}{at} gets 500.") for at in range(3)]
+
+    assert " ".join(texts(".pdf", pdf(page(1), page(2), page(3)))).count("Grade") == 9
+
+
+def test_a_scan_is_not_hidden_by_a_stamp_in_the_form_of_a_table(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    file = io.BytesIO()
+    canvas = Canvas(file)
+    canvas.drawImage(ImageReader(Image.new("L", (60, 80), "gray")), 0, 0, 595, 842)
+    stamp = Table([["Signed", "Anna"], ["Key", "17"]], style=[("GRID", (0, 0), (-1, -1), 1, "red")])
+    stamp.wrapOn(canvas, 200, 100)
+    stamp.drawOn(canvas, 300, 100)
+    canvas.save()
+    assert "page 1: a scan" in formats.read(".pdf", file.getvalue()).unread
+
+
+def test_a_word_whose_letters_the_font_does_not_name_is_reported():
+    data = pdf([(50, 700, "Ask the oQQce first.")], pageCompression=0).replace(b"oQQce", b"o\1\2ce")
+    assert "page 1: some words" in formats.read(".pdf", data).unread

@@ -130,3 +130,49 @@ def test_a_formula_without_a_saved_result_is_reported():
 def test_a_web_page_named_xls_is_read_as_what_it_is():
     markup = "<html><table><tr><th>City<th>Rate<tr><td>Kazan<td>700</table>"
     assert texts(".xls", markup) == ["City: Kazan; Rate: 700"]
+
+
+RATES = "City,Rate\nKazan,700\nOmsk,500\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        (RATES + "\nGrade,Limit\nSenior,9000", "Grade: Senior; Limit: 9000"),
+        (RATES + ",\nHotels,\n,\nGrade,Class\nSenior,Suite", "Grade: Senior; Class: Suite"),
+        (RATES + "\nGrade,2026,2027,Car,Gym\nA,1,2,no,no", "Grade: A; 2026: 1; 2027: 2; Car: no"),
+        ("Name,Role\nAnna,Lead\n\nCity,Rate\nKazan,700", "City: Kazan; Rate: 700"),
+        ("Name,Role\nAnna,Lead\n\n\nRoom,Floor\nBlue,Top", "Room: Blue; Floor: Top"),
+        (RATES + "\nRates include tax", "Rates include tax"),
+    ],
+)
+def test_a_second_table_on_a_sheet_has_its_own_column_names(text, last):
+    book = openpyxl.Workbook()
+    for line in text.split("\n"):
+        book.active.append(line.split(","))
+    rows = texts(".xlsx", saved(book))
+    assert rows == texts(".csv", text)
+    assert rows[0] in ("City: Kazan; Rate: 700", "Name: Anna; Role: Lead")
+    assert rows[-1].startswith(last)
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        (RATES + "\nAbroad,\nMinsk,900\nBaku,800", "City: Baku; Rate: 800"),
+        (RATES + "\nMinsk,by agreement\nBaku,800", "City: Baku; Rate: 800"),
+        ("Name,Role\nAnna,Lead\n\nBoris,Tester\nVera,Writer", "Name: Vera; Role: Writer"),
+    ],
+)
+def test_an_empty_row_within_a_table_does_not_end_it(text, last):
+    assert texts(".csv", text)[-1] == last
+
+
+@pytest.mark.parametrize("header", [[], ["Employee"]])
+def test_a_list_of_names_with_commas_is_one_column(header):
+    lines = [*header, "Иванова, Анна", "Petrov, Boris", "Smith, John, Jr."]
+    assert texts(".csv", "\n".join(lines)) == lines
+
+
+def test_a_table_typed_with_spaces_after_its_commas_keeps_its_columns():
+    assert texts(".csv", "City, Rate\nKazan, 700") == ["City: Kazan; Rate: 700"]
