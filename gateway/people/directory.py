@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 from gateway.errors import ConfigError
@@ -15,7 +16,10 @@ _COLUMNS = {
     "alias": "aliases",
     "mail": "email",
     "fullname": "name",
-} | {name: name for name in ("groups", "aliases", "email", "name", "disabled")}
+} | {name: name for name in ("groups", "aliases", "email", "name")}
+_ENABLED = ("enabled", "isenabled", "accountenabled", "active", "isactive", "активен", "включен")
+_DISABLED = ("disabled", "isdisabled", "inactive", "blocked", "отключен", "заблокирован")
+_COLUMNS |= {name: name for name in _ENABLED + _DISABLED}
 _TRUTH = dict.fromkeys(("yes", "y", "true", "1", "x", "да", "истина"), True)
 _TRUTH |= dict.fromkeys(("", "no", "n", "false", "0", "нет", "ложь"), False)
 _NO_EMAIL = re.compile(r"\W*(?:n/?a|no|none|null|нет|н/д)?", re.IGNORECASE)
@@ -44,7 +48,7 @@ def doubts(accounts: list[Account]) -> list[str]:
 def _accounts(rows: list[list[str]]) -> Iterator[tuple[int, Account]]:
     columns: list[str | None] = []
     for number, row in enumerate(rows, 1):
-        names = [_COLUMNS.get(re.sub(r"[\W_]", "", cell).lower()) for cell in row]
+        names = [_COLUMNS.get(re.sub(r"[\W_]", "", cell).lower().replace("ё", "е")) for cell in row]
         if "user_id" in names and "groups" in names:
             columns = names
             if len(known := [name for name in names if name]) > len(set(known)):
@@ -54,17 +58,13 @@ def _accounts(rows: list[list[str]]) -> Iterator[tuple[int, Account]]:
                 raise ValueError(f"row {number} is longer than the header: put its lists in quotes")
             if len(row) == 1 and re.search("[,;\t]", row[0]):
                 raise ValueError(f"row {number} has another separator than the header")
-            yield number, _account(number, dict(zip(columns, row, strict=False)))
+            yield number, _account(number, dict(zip_longest(columns, row, fillvalue="")))
     if not columns:
         raise ValueError("no row names the columns user_id and groups")
 
 
 def _account(number: int, cells: dict[str | None, str]) -> Account:
-    user_id, name, email, disabled = (
-        tidy(cells.get(column, "")) for column in ("user_id", "name", "email", "disabled")
-    )
-    if disabled.lower() not in _TRUTH:
-        raise ValueError(f"row {number}: disabled must be yes or no, not {disabled!r}")
+    user_id, name, email = (tidy(cells.get(column, "")) for column in ("user_id", "name", "email"))
     if _NO_EMAIL.fullmatch(email):
         email = ""
     elif "@" not in email:  # As when a bare comma among the groups has shifted the columns.
@@ -72,7 +72,20 @@ def _account(number: int, cells: dict[str | None, str]) -> Account:
     groups, aliases = (_items(number, cells.get(column, "")) for column in ("groups", "aliases"))
     if not user_id and groups:
         raise ValueError(f"row {number} has groups but no user_id")
-    return Account(user_id, name, email, aliases, groups, _TRUTH[disabled.lower()])
+    return Account(
+        user_id, name, email, aliases, groups, bool(user_id) and _disabled(number, cells)
+    )
+
+
+def _disabled(number: int, cells: dict[str | None, str]) -> bool:
+    """Any one column can disable. A blank under "enabled" might mean either, so it is refused."""
+    disabled = False
+    for column in filter(cells.__contains__, _ENABLED + _DISABLED):
+        value = tidy(cells[column])
+        if value.lower() not in _TRUTH or (not value and column in _ENABLED):
+            raise ValueError(f"row {number}: {column} must be yes or no, not {value!r}")
+        disabled |= _TRUTH[value.lower()] == (column in _DISABLED)
+    return disabled
 
 
 def _items(number: int, cell: str) -> tuple[str, ...]:

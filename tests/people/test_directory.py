@@ -131,3 +131,16 @@ def test_no_other_directory_can_make_two_people_of_the_file_one(others):
     roster = Roster([file, accounts], [accounts])
     assert "group:of b" not in principals(roster, "a")
     assert "group:of a" not in principals(roster, "b")
+
+
+@pytest.mark.parametrize("column", ["Enabled", "Active", "is_active", "Активен"])
+def test_a_person_who_is_not_enabled_has_no_rights(people, column):
+    listed = people(f"user_id,groups,{column},disabled\nanna,hr,True,\nboris,hr,False,no")
+    assert "group:hr" in listed.identify("acme", "anna").principals
+    assert listed.identify("acme", "boris").principals == {"everyone"}
+
+
+@pytest.mark.parametrize("value", ["", "on leave"])
+def test_whether_a_person_is_enabled_is_never_guessed(people, value):
+    with pytest.raises(ConfigError, match="row 2: enabled must be yes or no"):
+        people(f"user_id,groups,Enabled\nanna,hr,{value}")
