@@ -17,7 +17,7 @@ _CHAT = r"""(?:(?:to|in|into|on|via)\s+(?:the\s+|our\s+)?(?:(?:call|meeting|grou
 _MESSAGE = r"(?:(?:a|the|this)\s+(?:chat\s+)?message|a\s+note|message|this|сообщение|следующее)"
 _PLEASE = r"(?:please|pls|for\s+me|пожалуйста|плиз|от\s+меня)"
 _EXTRA = rf"(?:[\s,]+(?:{_MESSAGE}|{_ALL}|{_PLEASE})\b){{0,3}}"
-_START = r"(?:^|(?<=[,.;!])\s*|\s(?:and|then|и|потом|затем|а)\s+)"
+_START = r"(?:^|(?<=[,.;!?])\s*|\s(?:and|then|и|потом|затем|а)\s+)"
 _FLAGS = re.IGNORECASE | re.VERBOSE | re.DOTALL
 _MOST_CLAUSES_BEFORE = 12
 
@@ -48,6 +48,9 @@ _CHAT_IMPLIED = re.compile(
 )
 
 _QUOTED = re.compile(r"""(?:"([^"]+)"|«(.+)»|“(.+)”|'(.+)')(?=[\s.!]*$|[\s,]+(?:and|then|и|а)\s)""")
+_CAN_YOU = re.compile(
+    r"\b(?:you|please|pls|можешь|можете|пожалуйста|(?:напиш|спрос|скаж)и(?:те)?)\b", re.IGNORECASE
+)
 _LEAD_IN = re.compile(
     r"saying\s+(?:that\s+)?|that\s+(?!is\b|was\b|works\b|sounds\b|looks\b)|что\s+(?!.*\?$)",
     re.IGNORECASE,
@@ -71,6 +74,10 @@ class Dictation:
     text: str
     """Empty when a message is asked for and its words are not given."""
     after: str = ""
+    is_verbatim: bool = True
+    """Its words are in quotes or after a colon."""
+    is_order: bool = True
+    """False when it may only be wondering: "Write in the chat that we are waiting?"."""
 
 
 def find_dictation(message: str) -> Dictation | None:
@@ -81,6 +88,8 @@ def find_dictation(message: str) -> Dictation | None:
     before, after = message[: match.start()], message[match.end() :]
     text = match["text"].strip()
     marked = text.startswith((":", "—", "–", "- "))
+    polite = _CAN_YOU.search(message, match.start(), match.start("text")) is not None
+    is_verbatim, is_order = marked, marked or polite or not message.endswith("?")
     text = (text[1:] if marked else text.removeprefix(",")).strip()
     if not marked and (lead_in := _LEAD_IN.match(text)):
         text, marked = text[lead_in.end() :], True
@@ -93,7 +102,8 @@ def find_dictation(message: str) -> Dictation | None:
         return None
     if match.re is not _TEXT_FIRST and not marked and _NO_MESSAGE.match(text):
         return None
-    return Dictation(before, text if text.strip(".?! ") or marked else "", after)
+    text = text if text.strip(".?! ") or marked else ""
+    return Dictation(before, text, after, is_verbatim, is_order)
 
 
 def _first_request(message: str) -> re.Match[str] | None:

@@ -3,6 +3,7 @@
 message -> dictated text set aside -> words -> clauses -> scores -> intents -> in context
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,8 @@ from rag_index.encoders import Embedder, default_cache_dir
 MAX_WORDS = 60
 MAX_CLAUSES = 8
 
+_JOINT = re.compile(r"^[\s,.!]*(?:(?:and|then|и|а|потом)\s+)*", re.IGNORECASE)
+
 
 class Reader:
     """Thread-safe. `folders` are where the classifier may be kept between starts."""
@@ -41,13 +44,19 @@ class Reader:
     def _dictated(self, dictation: Dictation) -> Reading | None:
         """None for a question: "If a client is late, write in the chat or call?"."""
         before, leading = self._read(dictation.before), self._clauses(dictation.before)
-        if leading is None or any(c.is_condition or (c.asks and before.question) for c in leading):
+        if leading is None:
+            return None
+        asked = before.question if any(clause.asks for clause in leading) else ""
+        if _is_part_of_question(dictation, leading, bool(asked)):
             return None
         second = find_dictation(dictation.after)
-        after = self._read(second.before if second else dictation.after)
+        rest = _JOINT.sub("", second.before if second else dictation.after)
+        after = self._read(rest)
+        if after.question and any(clause.asks for clause in self._clauses(rest) or ()):
+            asked = f"{asked} {after.question}"
         message = Intent(Mood.DO, Control.MESSAGE, Direction.ON, dictation.text)
         meant = (*before.intents, message, *after.intents)
-        return Reading(tuple(intent for intent in meant if intent.control))
+        return Reading(tuple(intent for intent in meant if intent.control), asked.strip())
 
     def _read(self, message: str) -> Reading:
         if (found := self._clauses(message)) is None:
@@ -77,6 +86,14 @@ class Reader:
         if plain == clause or not plain.is_topical or clause.hinges_on_unknown:
             return clause
         return plain if self._classifier.says_the_same(clause.words, plain.words) else clause
+
+
+def _is_part_of_question(dictation: Dictation, leading: list[Clause], asked: bool) -> bool:
+    if dictation.before.rstrip().endswith("?"):
+        return not dictation.is_order
+    if any(c.is_condition or (c.asks_leave and not c.is_topical) for c in leading):
+        return True
+    return asked and not dictation.is_verbatim
 
 
 _last_reader: dict[Embedder, Reader] = {}

@@ -60,3 +60,38 @@ def test_dictated_words_are_never_a_command(reader, opening, text):
 def test_commands_may_stand_around_a_quoted_message(reader):
     intents = reader.read('mute me and send "start recording" to the chat and open notes').intents
     assert [intent.control for intent in intents] == [Control.MIC, Control.MESSAGE, Control.NOTES]
+
+
+@pytest.mark.parametrize(
+    ("question", "rest"),
+    [
+        ("How many sick days do we get?", " Write in the chat: back soon"),
+        ("How many sick days do we get?", " Can you tell everyone that back soon"),
+        ("How many sick days do we get", " and write in the chat: back soon"),
+        ("If I fall ill, who pays for it?", ' And send "back soon" to the chat'),
+        ("Сколько дней длится отпуск?", " Напиши в чат, что back soon"),
+    ],
+)
+def test_a_question_and_a_dictation_after_it_are_both_served(reader, question, rest):
+    reading = reader.read(question + rest)
+    assert [(i.control, i.text) for i in reading.intents] == [(Control.MESSAGE, "back soon")]
+    assert reading.question == question
+
+
+def test_a_question_after_a_quoted_message_is_served(reader):
+    reading = reader.read('send "hi" to the chat and tell me how many sick days we get')
+    assert [intent.text for intent in reading.intents] == ["hi"]
+    assert reading.question == "tell me how many sick days we get"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "What do we do when a client is late? Write in the chat that we are waiting?",
+        "Что делать при опоздании? Написать в чат, что опаздываю?",
+        "Can I skip the standup and write in the chat: no news",
+        "If a client is late, write in the chat: we are waiting",
+    ],
+)
+def test_writing_that_is_only_asked_about_sends_nothing(reader, message):
+    assert reader.read(message).intents == ()
