@@ -5,6 +5,6 @@ reply; `background` finishes what the model could not do in time.
 """
 
 from gateway.analysis.forgetting import erase
-from gateway.analysis.service import Analysis
+from gateway.analysis.service import FALLBACK_SECONDS, Analysis
 
-__all__ = ["Analysis", "erase"]
+__all__ = ["FALLBACK_SECONDS", "Analysis", "erase"]

@@ -28,8 +28,8 @@ from gateway.runtime import Clock, Deadline, Job, Workers
 from gateway.storage import Database
 from prompts import Prompts
 
-_FALLBACK_SECONDS = 2.5
-"""It may start when the budget is spent, and must still end before AGIL's 8 s."""
+FALLBACK_SECONDS = 2.5
+"""It may start when the budget is spent, so AGIL's timeout must cover both."""
 
 
 class Analysis:
@@ -75,7 +75,7 @@ class Analysis:
     async def fallback(self, request: AnalysisRequest) -> Reply:
         """Rule findings and this batch's notes, with no memory of the meeting."""
         try:
-            async with asyncio.timeout(_FALLBACK_SECONDS):
+            async with asyncio.timeout(FALLBACK_SECONDS):
                 found, extract = await asyncio.to_thread(self._from_scratch, request)
         except TimeoutError:
             names = [rule.name for rule in request.policy.rules if rule.enabled]
@@ -100,7 +100,7 @@ class Analysis:
             pass
 
     def _from_scratch(self, request: AnalysisRequest) -> tuple[list[Finding], Extract]:
-        deadline = Deadline.after(_FALLBACK_SECONDS * 0.8)
+        deadline = Deadline.after(FALLBACK_SECONDS * 0.8)
         work = draft(request, spoken(request), Room(), None, deadline)
         notices = work.batch.notices + work.unchecked(
             "model_failed" if self._analyst else "no_model"

@@ -208,7 +208,7 @@ async def test_the_fallback_has_rule_findings_and_shows_guests_nothing(desk):
 
 
 async def test_a_fallback_that_runs_out_of_time_says_that_nothing_was_checked(desk, monkeypatch):
-    monkeypatch.setattr("gateway.analysis.service._FALLBACK_SECONDS", 0)
+    monkeypatch.setattr("gateway.analysis.service.FALLBACK_SECONDS", 0)
     [notice] = (await desk.analysis.fallback(request(CARD, rules=[PII]))).body.findings
     assert notice.excerpt == "Not fully checked: A pii rule."
 

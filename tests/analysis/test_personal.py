@@ -100,3 +100,37 @@ ODDS = [*RU, "тысяча", "hundred", "double", "нуля", "12", "at", *",.@�
 def test_details_always_lie_inside_the_text(words):
     text = " ".join(words)
     assert all(0 <= detail.start < detail.end <= len(text) for detail in find(text))
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "улица Ленина 15",
+        "ул. Карла Маркса, 7а, кв. 3",
+        "проспект Мира 101/2",
+        "улица 8 Марта 12",
+        "Тверская улица, 7",
+        "Ленинский проспект, дом 30",
+        "12 Baker Road",
+        "4b Old Mill Lane, flat 2",
+    ],
+)
+def test_a_street_with_a_house_number_is_masked(address):
+    assert mask(f"Адрес: {address}, да.") == f"Адрес: {MASK}, да."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "на улице сегодня 15",
+        "на улице жара 30 градусов",
+        "по шоссе ехать 20",
+        "на улице Ленина 15 магазинов",
+        "на проспекте Мира в 15:30",
+        "the 2027 product road map",
+        "a 20 mile road",
+        "3 bumps in the road",
+    ],
+)
+def test_a_number_near_a_street_is_not_always_a_house(text):
+    assert mask(text) == text

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from gateway.analysis.personal.addresses import emails, streets
+from gateway.analysis.personal.addresses import emails
 from gateway.analysis.personal.details import Detail, Kind
 from gateway.analysis.personal.numbers import numbers, unfinished
+from gateway.analysis.personal.streets import streets
 from gateway.analysis.speech import fold
 
 __all__ = ["MASK", "Detail", "Kind", "cover", "find", "mask"]

@@ -1,4 +1,4 @@
-"""E-mail addresses, typed or dictated, and street addresses, in folded text."""
+"""E-mail addresses, typed or dictated, in folded text."""
 
 import re
 from collections.abc import Iterator
@@ -46,14 +46,6 @@ _NOT_A_NAME = re.compile(
 )
 _REACH = 160
 
-_STREET = re.compile(
-    r"\b(?:ул\.|улиц[аеуы]|проспект[еу]?|пр-т|переул(?:ок|ке)|шоссе|бульваре?|набережн(?:ая|ой))"
-    r"\s{0,2}(?:[\w-]{1,30}[\s,]{1,2}){1,3}?(?:д\.|дом)\s?\d{1,4}\w?"
-    r"(?:[\s,]{1,2}(?:корп(?:ус|\.)|стр(?:оение|\.)|кв(?:артира|\.))\s?\d{1,4}){0,2}"
-    r"|\b\d{1,5}[a-z]? (?!(?:the|a|on|in|of|to|per|down|across|up)\b)(?:[a-z]{2,20} ){1,2}"
-    r"(?<!the )(?:street|avenue|boulevard)\b(?:,? (?:apt\.?|apartment|flat) \w{1,5})?"
-)
-
 
 def emails(text: str) -> Iterator[Detail]:
     for domain in _DOMAIN.finditer(text):
@@ -76,7 +68,3 @@ def _is_mailbox(text: str, start: int, name: str, domain: str) -> bool:
         or _MAIL_WORDS.search(text, max(0, start - 60), start)
         or ("dot" in domain and _INTRODUCTION.search(text, max(0, start - 8), start))
     )
-
-
-def streets(text: str) -> Iterator[Detail]:
-    return (Detail(*street.span(), None) for street in _STREET.finditer(text))
