@@ -2,18 +2,24 @@
 
 from typing import Any
 
+from gateway.analysis import FALLBACK_SECONDS
 from gateway.config import Settings
 from gateway.contract import Route
 from gateway.contract.caller import HABITS
 
-_MARGIN_SECONDS = 2
+MARGIN_SECONDS = 2
 _LONGEST_TIMEOUT = 30
 
 
+def overrun(route: Route) -> float:
+    """Seconds that the route's fallback may take once the budget is spent."""
+    return FALLBACK_SECONDS if route is Route.ANALYSIS else 0
+
+
 def timeout(settings: Settings, route: Route) -> float:
-    """Seconds for AGIL to wait: our budget, and time for the network."""
+    """Seconds for AGIL to wait: our budget, our fallback, and time for the network."""
     budget: float = getattr(settings.budgets, route)
-    return min(budget + _MARGIN_SECONDS, _LONGEST_TIMEOUT)
+    return min(budget + overrun(route) + MARGIN_SECONDS, _LONGEST_TIMEOUT)
 
 
 def agil_settings(settings: Settings, tenant: str) -> dict[str, Any]:

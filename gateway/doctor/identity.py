@@ -25,6 +25,8 @@ _IN_AGIL = (
 
 def settings_for(settings: Settings, people: People) -> Iterator[Note]:
     for name, tenant in settings.tenants.items():
+        for doubt in people.doubts(name):
+            yield warning(_TOPIC, f"{name}: {doubt}", "If it is one group, nothing needs mending.")
         closed = [source.key for source in tenant.sources if EVERYONE not in source.audience]
         if not tenant.trust_user_ids:
             finding = f"{name}: trust_user_ids is off, so every asker is a stranger"

@@ -65,9 +65,12 @@ def budgets(settings: Settings) -> Iterator[Note]:
     for route in Route:
         budget, habits = getattr(settings.budgets, route), HABITS[route]
         limit = min(agil.timeout(settings, route), habits.browser_timeout or float("inf"))
-        if budget >= limit:
-            finding = f"budgets.{route} is {budget:g} s, but nobody waits longer than {limit:g} s"
-            yield problem("budgets", finding, f"Set it to {limit - 2:g} or less.")
-        elif budget >= habits.timeout:
-            finding = f"budgets.{route} is not under AGIL's default of {habits.timeout:g} s"
+        longest = budget + agil.overrun(route)
+        allowed = f"budgets.{route} lets a reply take {longest:g} s"
+        if longest >= limit:
+            finding = f"{allowed}, but nobody waits longer than {limit:g} s"
+            most = limit - agil.overrun(route) - agil.MARGIN_SECONDS
+            yield problem("budgets", finding, f"Set it to {most:g} or less.")
+        elif longest >= habits.timeout:
+            finding = f"{allowed}, which is not under AGIL's default of {habits.timeout:g} s"
             yield warning("budgets", finding, "Give AGIL the timeoutMs printed below.")

@@ -55,7 +55,7 @@ def test_agils_settings_follow_the_budgets_and_the_keys():
         "apiKeyEnv": "",
     }
     assert session["inCallAgent"]["apiKeyEnv"] == "AGIL_INCALL_AGENT_KEY"
-    assert [section["timeoutMs"] for section in session.values()] == [6000, 14_000, 8000]
+    assert [section["timeoutMs"] for section in session.values()] == [8500, 14_000, 8000]
 
 
 def test_a_budget_that_outlasts_the_browser_is_a_problem():
@@ -117,3 +117,16 @@ def test_a_failed_sync_and_a_damaged_state_are_problems(northlight):
     assert "problem: northlight/payroll" in complaints(data.state(load(northlight)))
     (northlight.parent / "data" / "state.db").write_text("Not a database. " * 100)
     assert "problem: the database cannot be used" in complaints(data.state(load(northlight)))
+
+
+def test_the_analysis_budget_must_leave_time_for_its_fallback():
+    assert "warning: budgets.analysis" in complaints(
+        setup.budgets(settings(budgets={"analysis": 6}))
+    )
+    assert "25.5 or less" in complaints(setup.budgets(settings(budgets={"analysis": 28})))
+
+
+def test_a_doubtful_group_name_is_pointed_out(tmp_path):
+    (tmp_path / "people.csv").write_text('user_id,groups\nanna,"Sales, East;"')
+    ours = settings(data_dir=tmp_path, tenants={"acme": {"directory": tmp_path / "people.csv"}})
+    assert "'Sales, East' is read as one group" in complaints(data.state(ours))
