@@ -19,6 +19,8 @@ Clock = Callable[[], float]
 
 log = logging.getLogger(__name__)
 
+_STRAINED_SECONDS = 0.5
+
 
 @dataclass(frozen=True, slots=True)
 class Deadline:
@@ -57,6 +59,10 @@ class Workers:
         turns = len(self._waiting.get(tenant, ())) + 1
         ahead = sum(min(len(queue), turns) for queue in self._waiting.values())
         return ahead * self._typical / self._threads
+
+    def is_strained(self, tenant: str) -> bool:
+        """Whether the queue is so long that optional work, such as a model's, should be shed."""
+        return self.wait(tenant) > _STRAINED_SECONDS
 
     async def infer(
         self, work: Callable[[], T], *, tenant: str = "", deadline: Deadline | None = None

@@ -34,10 +34,10 @@ def main() -> None:
                 episodes.fill(index, questions)
             quality.ranking(index, reported, haystack.rankings(options.work))
             quality.confidence(index, reported)
+            quality.excerpts(index, reported)
             quality.conditions(
                 index, reported, sets.squad(options.data, answerable=False).sample(200)
             )
-            quality.excerpts(index, reported)
 
 
 def _ask_the_rest(reported: Sequence[sets.QuestionSet], work: Path) -> None:

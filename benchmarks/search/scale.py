@@ -19,7 +19,7 @@ from benchmarks.search import episodes, quality, sets
 from rag_index import Index
 from rag_index.access import EVERYONE, Audience, Scope
 from rag_index.documents import Block, DocumentInfo, document_id
-from rag_index.encoders import Encoders, load
+from rag_index.encoders import Encoders, Floats, Reranker, load
 from rag_index.stores import Store, open_store
 from rag_index.stores.base import Entry
 
@@ -48,7 +48,7 @@ def main() -> None:
     faq = [row["question"] for row in sets.rows(options.data / "vkcloud-faq-ru/questions.jsonl")]
     if options.timed:
         asked = random.Random(0).sample(faq, options.timed)
-        _time(Index(small, encoders), Index(large, encoders), asked)
+        _time(small, large, encoders, asked)
     if options.confidence:
         _confidence(options.data, options.work, options.confidence)
 
@@ -107,7 +107,22 @@ def _copies(corpus: Store) -> Iterator[tuple[DocumentInfo, list[Entry]]]:
             )
 
 
-def _time(small: Index, large: Index, questions: Sequence[str]) -> None:
+class _Stopwatch:
+    """The reranker's time depends on whether the answer is there, and not on the index's size."""
+
+    def __init__(self, reranker: Reranker) -> None:
+        self._reranker, self.identity, self.seconds = reranker, reranker.identity, 0.0
+
+    def score(self, question: str, texts: Sequence[str]) -> Floats:
+        started = time.perf_counter()
+        logits = self._reranker.score(question, texts)
+        self.seconds += time.perf_counter() - started
+        return logits
+
+
+def _time(few: Store, many: Store, encoders: Encoders, questions: Sequence[str]) -> None:
+    reranker = _Stopwatch(encoders.reranker)
+    small, large = (Index(store, replace(encoders, reranker=reranker)) for store in (few, many))
     setups = {
         "1,000 passages": (small, _ALL),
         "100,000 passages": (large, _ALL),
@@ -116,23 +131,27 @@ def _time(small: Index, large: Index, questions: Sequence[str]) -> None:
     started = time.perf_counter()
     large.search(_ALL, "warm up")
     print(f"\nThe first search, which loads the vectors: {time.perf_counter() - started:.1f} s")
-    seconds: dict[str, list[float]] = {name: [] for name in setups}
+    seconds: dict[str, list[tuple[float, float]]] = {name: [] for name in setups}
     same = []
     for turn, question in enumerate(questions):
         results = {}
         # Whichever goes first reads the terms from disk for the others, so the order rotates.
         for name in np.roll(list(setups), turn).tolist():
             index, scope = setups[name]
-            started = time.perf_counter()
+            started, reranker.seconds = time.perf_counter(), 0.0
             results[name] = index.search(scope, question)
-            seconds[name].append(time.perf_counter() - started)
+            taken = time.perf_counter() - started
+            seconds[name].append((taken, taken - reranker.seconds))
         alone, _, filtered = (results[name] for name in setups)
         same.append((alone.hits, alone.confidence) == (filtered.hits, filtered.confidence))
-    figures = {name: np.percentile(taken, [50, 95]) * 1000 for name, taken in seconds.items()}
-    base = figures["1,000 passages"][0]
+    figures = {name: np.percentile(taken, [50, 95], axis=0) * 1000 for name, taken in seconds.items()}
+    base = figures["1,000 passages"][0, 0]
     quality.table(
-        "Index | Median, ms | p95 | Median against 1,000",
-        ((name, round(m), round(p95), f"{m / base:.2f}") for name, (m, p95) in figures.items()),
+        "Index | Median, ms | p95 | Median against 1,000 | Median without reranking, ms",
+        (
+            (name, round(median), round(p95), f"{median / base:.2f}", f"{finding:.1f}")
+            for name, ((median, finding), (p95, _)) in figures.items()
+        ),
     )
     print(f"\nThe 1% asker has the hits and confidence of the small index for {fmean(same):.0%}")
 

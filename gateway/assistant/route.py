@@ -34,7 +34,6 @@ KNOWLEDGE_PERMISSION = "knowledgeAgent"
 EXAMPLES = "examples"
 
 _ANSWER_CHARS = 1300  # The rest of the text is for its sources, and for commands before it.
-_SHED_MODEL = 0.5  # Seconds of queueing for inference.
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +142,7 @@ class Assistant:
         if not self._interpreter:
             return reading, Engine.local(EXAMPLES)
         cause = "overload"
-        if self._workers.wait(request.tenant_id) <= _SHED_MODEL:
+        if not self._workers.is_strained(request.tenant_id):
             # If it turns out to be a question, the search needs time too.
             until = deadline.earlier(deadline.remaining / 3)
             try:

@@ -33,9 +33,7 @@ _DOUBTED = 0.5  # The most confidence left when the model finds no answer in the
 _RUNNERS_UP = 2
 _SCORE_GAP = 2.0
 
-# Seconds of queueing for inference at which the model, and then reranking depth, are shed.
-_SHED_MODEL = 0.5
-_SHED_DEPTH = 1.0
+_SHED_DEPTH = 1.0  # Seconds of queueing for inference at which fewer candidates are reranked.
 
 Drafted = tuple[Question, Found, Draft | None]
 _watcher: ContextVar[list[Drafted] | None] = ContextVar("watcher", default=None)
@@ -93,7 +91,7 @@ class Knowledge:
         if await self._db.query(lambda conn: self._review.remembers(conn, question, found)):
             return found, quote
         try:
-            if queue > _SHED_MODEL:
+            if self._workers.is_strained(question.tenant):
                 raise Overloaded("the model is shed first")
             passages = _for_the_model(question, found.passages)
             written = await self._writer.write(

@@ -15,6 +15,8 @@ from rag_index.formats.text import add_text
 
 OUT_OF_TIME = "not reached within the time limit"
 
+_LANGUAGES = ("rus", "eng")
+
 
 class UnreadPage(Exception):
     """Its message is the cause."""
@@ -50,10 +52,10 @@ def require() -> tuple[str, str]:
     """The program and its languages."""
     if not (program := shutil.which("tesseract")):
         raise UnreadPage("a scan, and Tesseract is not installed")
-    installed = _languages(program)
-    if not (languages := "+".join(name for name in ("rus", "eng") if name in installed)):
-        raise UnreadPage("a scan, and Tesseract has neither Russian nor English")
-    return program, languages
+    # With one language missing, a page in it would be read as nonsense in the other.
+    if missing := [name for name in _LANGUAGES if name not in _languages(program)]:
+        raise UnreadPage(f"a scan, and Tesseract lacks the language {' and '.join(missing)}")
+    return program, "+".join(_LANGUAGES)
 
 
 def recognize(image: Image.Image, deadline: float) -> str:
