@@ -144,7 +144,9 @@ def _time(few: Store, many: Store, encoders: Encoders, questions: Sequence[str])
             seconds[name].append((taken, taken - reranker.seconds))
         alone, _, filtered = (results[name] for name in setups)
         same.append((alone.hits, alone.confidence) == (filtered.hits, filtered.confidence))
-    figures = {name: np.percentile(taken, [50, 95], axis=0) * 1000 for name, taken in seconds.items()}
+    figures = {
+        name: np.percentile(taken, [50, 95], axis=0) * 1000 for name, taken in seconds.items()
+    }
     base = figures["1,000 passages"][0, 0]
     quality.table(
         "Index | Median, ms | p95 | Median against 1,000 | Median without reranking, ms",
