@@ -1,13 +1,15 @@
 """Time, and the exit from the event loop for work that needs the processor."""
 
 import asyncio
+import bisect
 import contextvars
 import logging
+import math
 import time
-from collections import deque
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NoReturn, Self, TypeVar
 
 from gateway.errors import Overloaded
@@ -20,6 +22,8 @@ Clock = Callable[[], float]
 log = logging.getLogger(__name__)
 
 _STRAINED_SECONDS = 0.5
+_UNHURRIED_SECONDS = 10  # Where work with no deadline stands in the queue.
+_DUE = itemgetter(0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +47,8 @@ class Deadline:
 class Workers:
     """A few threads for inference, which tenants get in turn.
 
-    Work that would not start before its deadline is refused at once, so under overload the
+    Within a tenant the earliest deadline goes first, so a request's second step does not queue
+    all over again. Work that would not start before its deadline is refused at once, so under overload the
     threads are spent only on requests that can still be answered.
     """
 
@@ -51,13 +56,14 @@ class Workers:
         self._threads = threads
         self._idle = threads
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="inference")
-        self._waiting: dict[str, deque[asyncio.Future[None]]] = {}
+        self._waiting: dict[str, list[tuple[float, asyncio.Future[None]]]] = {}
         self._typical = 0.02  # Seconds a task takes: a moving average.
 
-    def wait(self, tenant: str = "") -> float:
+    def wait(self, tenant: str = "", due: float = math.inf) -> float:
         """The seconds that a new task of this tenant can expect to queue."""
-        turns = len(self._waiting.get(tenant, ())) + 1
-        ahead = sum(min(len(queue), turns) for queue in self._waiting.values())
+        own = bisect.bisect(self._waiting.get(tenant, []), due, key=_DUE)
+        others = (queue for name, queue in self._waiting.items() if name != tenant)
+        ahead = own + sum(min(len(queue), own + 1) for queue in others)
         return ahead * self._typical / self._threads
 
     def is_strained(self, tenant: str) -> bool:
@@ -90,10 +96,11 @@ class Workers:
             self._idle -= 1
             return
         # Half is kept back: the estimate is rough, and the work itself must still run.
-        if deadline and self.wait(tenant) > deadline.remaining / 2:
+        if deadline and self.wait(tenant, deadline.at) > deadline.remaining / 2:
             raise Overloaded("the inference queue is longer than the deadline")
         turn = asyncio.get_running_loop().create_future()
-        self._waiting.setdefault(tenant, deque()).append(turn)
+        due = (deadline or Deadline.after(_UNHURRIED_SECONDS)).at
+        bisect.insort(self._waiting.setdefault(tenant, []), (due, turn), key=_DUE)
         try:
             async with asyncio.timeout(deadline.remaining if deadline else None):
                 await turn
@@ -108,7 +115,7 @@ class Workers:
         while self._waiting:
             tenant = next(iter(self._waiting))
             queue = self._waiting.pop(tenant)
-            turn = queue.popleft()
+            _, turn = queue.pop(0)
             if queue:
                 self._waiting[tenant] = queue  # To the back of the line.
             if not turn.done():

@@ -9,6 +9,7 @@ import base64
 import errno
 import getpass
 import random
+import re
 import subprocess
 import tempfile
 import time
@@ -212,6 +213,9 @@ def main(data: Path, programs: Path | None, small_disk: Path | None) -> None:
         db = Database(location)
         stack.callback(db.close)
         asyncio.run(deliveries(port, db, seen))
+        logs = "".join(replica.log for replica in replicas)
+        causes = Counter(re.findall(r'"fallback reply".*"cause": "(\w+)"', logs))
+        print(f"Fallback replies, by cause: {dict(causes)}\n")
         if not report(db, seen):
             raise SystemExit(1)
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from rag_index.access import Audience
@@ -11,6 +12,7 @@ INFO = "id, version, collection, source, path, title, url, audience, fingerprint
 """The columns, in the order of a row."""
 
 
+@lru_cache(maxsize=1024)
 def audience_from(text: str) -> Audience:
     return Audience.of(*json.loads(text))
 

@@ -36,11 +36,23 @@ async def test_a_flooding_tenant_delays_another_by_one_task(busy):
     assert "".join(order) == "abaaa"
 
 
+async def test_the_earliest_deadline_goes_first(busy):
+    workers, done = busy
+    order = []
+    tasks = [
+        await queued(workers, lambda s=seconds: order.append(s), deadline=Deadline.after(seconds))
+        for seconds in (80, 40, 60)
+    ]
+    done.set()
+    await asyncio.gather(*tasks)
+    assert order == [40, 60, 80]
+
+
 async def test_only_the_tenant_with_the_long_queue_is_refused(busy):
     workers, done = busy
     flood = [await queued(workers, int, tenant="a") for _ in range(1000)]
     with pytest.raises(Overloaded, match="longer than the deadline"):
-        await workers.infer(int, tenant="a", deadline=Deadline.after(8))
+        await workers.infer(int, tenant="a", deadline=Deadline.after(20))
     other = await queued(workers, lambda: "served", tenant="b", deadline=Deadline.after(8))
     done.set()
     assert await other == "served"
