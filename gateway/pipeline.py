@@ -24,6 +24,7 @@ from gateway.errors import Overloaded, Refusal
 from gateway.runtime import Clock, Deadline
 from gateway.storage import Database, replays
 from gateway.storage.replays import Earlier, Key, Sent
+from rag_index.stores import StoreError
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,13 @@ _TO_BEGIN = 0.25  # A database slower than this to record an arrival counts as d
 _TO_TAKE_OVER = 0.35  # A retry stops waiting for the first attempt with this much left.
 _TO_COMMIT = 0.1
 _TO_REPLY = 0.03
+
+_CAUSES = {
+    Overloaded: "overload",
+    TimeoutError: "deadline",
+    SQLAlchemyError: "storage",
+    StoreError: "storage",
+}
 
 _POLL_SECONDS = 0.05
 _LARGE_BODY = 2**18  # Hashing and parsing more than this would stall the event loop.
@@ -164,8 +172,7 @@ def _encoded(reply: Reply) -> Sent:
 
 
 def _report(route: Route, error: Exception) -> None:
-    causes = {Overloaded: "overload", TimeoutError: "deadline", SQLAlchemyError: "storage"}
-    cause = next((name for kind, name in causes.items() if isinstance(error, kind)), "error")
+    cause = next((name for kind, name in _CAUSES.items() if isinstance(error, kind)), "error")
     metrics.count_fallback(route, cause)
     traced = error if cause in ("storage", "error") else None
     log.warning("fallback reply", extra={"route": route, "cause": cause}, exc_info=traced)
