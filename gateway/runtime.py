@@ -48,8 +48,8 @@ class Workers:
     """A few threads for inference, which tenants get in turn.
 
     Within a tenant the earliest deadline goes first, so a request's second step does not queue
-    all over again. Work that would not start before its deadline is refused at once, so under overload the
-    threads are spent only on requests that can still be answered.
+    all over again. Work that would not start before its deadline is refused at once, so
+    under overload the threads are spent only on requests that can still be answered.
     """
 
     def __init__(self, threads: int) -> None:
