@@ -8,8 +8,9 @@ import json
 import logging
 import sys
 import traceback
-from datetime import UTC, datetime
 from typing import Literal, TextIO
+
+from gateway.runtime import iso_time
 
 LogFormat = Literal["json", "text"]
 
@@ -53,7 +54,7 @@ def configure(level: str = "info", style: LogFormat = "json", stream: TextIO | N
 
 def _entry(record: logging.LogRecord) -> dict[str, object]:
     entry: dict[str, object] = {
-        "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+        "time": iso_time(record.created),
         "level": record.levelname.lower(),
         "logger": record.name,
         "message": record.getMessage().strip(),

@@ -9,6 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from operator import itemgetter
 from typing import NoReturn, Self, TypeVar
 
@@ -24,6 +25,11 @@ log = logging.getLogger(__name__)
 _STRAINED_SECONDS = 0.5
 _UNHURRIED_SECONDS = 10  # Where work with no deadline stands in the queue.
 _DUE = itemgetter(0)
+
+
+def iso_time(seconds: float) -> str:
+    """A reading of the clock in ISO 8601, in UTC, to the millisecond."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
 
 
 @dataclass(frozen=True, slots=True)

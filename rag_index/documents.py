@@ -11,9 +11,9 @@ from rag_index.access import Audience
 BlockKind = Literal["heading", "paragraph", "list_item", "table_row", "code"]
 
 
-def digest(*parts: object) -> str:
-    """A short, stable name for JSON-serialisable values."""
-    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=12).hexdigest()
+def digest(*parts: object, size: int = 12) -> str:
+    """A short, stable name for JSON-serialisable values: `size` bytes, in hex."""
+    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=size).hexdigest()
 
 
 def document_id(collection: str, source: str, path: str) -> str:

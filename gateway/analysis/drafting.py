@@ -12,7 +12,7 @@ from gateway.analysis.compliance import findings
 from gateway.analysis.model.analyst import Analyst, clauses, rule_names
 from gateway.analysis.model.tasks import Judged, Result, Task
 from gateway.analysis.room import Room
-from gateway.analysis.speech import Line, digest, typed
+from gateway.analysis.speech import Line, short_digest, typed
 from gateway.analysis.transcript import Transcript
 from gateway.contract import AnalysisRequest, Finding
 from gateway.llm import LlmError
@@ -61,7 +61,7 @@ def draft(
     batch = examine(request, transcript, room, deadline)
     lang = request.locale
     policy = clauses(request.policy, lang)
-    version = digest(*((clause.rule.id, clause.text) for clause in policy))
+    version = short_digest(*((clause.rule.id, clause.text) for clause in policy))
     sealed = set(room.sealed)
     unjudged = batch.fresh if analyst and version == room.policy else batch.lines
     work = Work(request, speech, batch, version, rule_names(policy))

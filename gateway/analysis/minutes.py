@@ -23,7 +23,7 @@ from gateway.analysis.model.tasks import (
 from gateway.analysis.notes import rendering
 from gateway.analysis.notes.note import Paragraph, Span
 from gateway.analysis.personal import mask
-from gateway.analysis.speech import digest
+from gateway.analysis.speech import short_digest
 from gateway.analysis.store import Record
 from gateway.analysis.views import FindingView
 from gateway.analysis.wording import say
@@ -88,7 +88,12 @@ class Minutes:
             self.report(
                 [
                     Breach(
-                        digest(names, first.key), notice, first.key, None, first.ts, source="model"
+                        short_digest(names, first.key),
+                        notice,
+                        first.key,
+                        None,
+                        first.ts,
+                        source="model",
                     )
                 ]
             )
@@ -201,10 +206,12 @@ class Minutes:
 def _paragraph(written: Written) -> Paragraph:
     if isinstance(task := written.task, Noting):
         first, last = task.sentences[0], task.sentences[-1]
-        return Paragraph(digest(first.id, last.id), written.summary, task.span, first.ts, last.ts)
+        return Paragraph(
+            short_digest(first.id, last.id), written.summary, task.span, first.ts, last.ts
+        )
     parts = task.paragraphs
     return Paragraph(
-        id=digest(*(part.id for part in parts)),
+        id=short_digest(*(part.id for part in parts)),
         text=written.summary,
         span=Span(min(p.span.first for p in parts), max(p.span.last for p in parts)),
         first_ts=min(part.first_ts for part in parts),

@@ -17,7 +17,7 @@ from gateway.analysis.notes.note import Span
 from gateway.analysis.notes.running import RunningNotes
 from gateway.analysis.replies import local_engine, response, selected
 from gateway.analysis.room import Room
-from gateway.analysis.speech import digest
+from gateway.analysis.speech import short_digest
 from gateway.analysis.store import Record
 from gateway.analysis.transcript import masked_name
 from gateway.config.analysis import AnalysisSettings
@@ -127,7 +127,7 @@ class Settlement:
             notices += work.unchecked("model_failed" if self.model else "no_model")
         # Notices are stored too, once each, so that the meeting looks clean to no reviewer either.
         ts = record.updated_at * 1000
-        lasting = [Breach(digest(notice.excerpt), notice, "", None, ts) for notice in notices]
+        lasting = [Breach(short_digest(notice.excerpt), notice, "", None, ts) for notice in notices]
         minutes.report([breach for breach in breaches if breach.line_key not in sealed] + lasting)
         if self.model and not work.too_much and backlog.count(conn, meeting_id, "judging"):
             notices += work.unchecked("model_late")

@@ -1,7 +1,5 @@
 """What was said or typed, and the turns into which one speaker's segments join."""
 
-import hashlib
-import json
 import re
 from bisect import bisect_right
 from collections import Counter
@@ -10,6 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from gateway.contract import AnalysisRequest
+from rag_index.documents import digest
 
 LONGEST_PAUSE_MS = 60_000
 """A segment carries only one time, so this covers its own length too."""
@@ -20,9 +19,9 @@ _CLOSING_MARKS = re.compile(r"[.!?…;]{1,3}\s{0,3}\Z")
 _PIECE = re.compile(r"\S.{0,449}(?=\s|\Z)|\S{1,450}", re.DOTALL)
 
 
-def digest(*parts: object) -> str:
+def short_digest(*parts: object) -> str:
     """A short name for values that are too long, or too private, to store."""
-    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=8).hexdigest()
+    return digest(*parts, size=8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +43,7 @@ class Line:
 def spoken(request: AnalysisRequest) -> list[Line]:
     lines = (
         Line(
-            key=digest(segment.id, segment.participant_id, segment.text),
+            key=short_digest(segment.id, segment.participant_id, segment.text),
             speaker=segment.participant_id,
             name=segment.participant_name,
             text=segment.text,
@@ -62,7 +61,7 @@ def typed(request: AnalysisRequest) -> list[Line]:
     ids = {p.name: p.id for p in request.participants if namesakes[p.name] == 1 and len(p.id) <= 64}
     lines = (
         Line(
-            key=digest(message.id, message.text),
+            key=short_digest(message.id, message.text),
             speaker=ids.get(message.from_name),
             name=message.from_name,
             text=message.text,

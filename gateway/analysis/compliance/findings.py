@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypeVar
 
-from gateway.analysis.speech import Line, digest
+from gateway.analysis.speech import Line, short_digest
 from gateway.analysis.wording import say
 from gateway.contract import Finding, Lang, Rule, Severity
 
@@ -66,7 +66,7 @@ def breach(
         confidence=confidence,
         recommendation=f"{advice} {say('chat', lang, name=line.name)}" if line.chat else advice,
     )
-    key = digest(rule.id, line.key, aspect)
+    key = short_digest(rule.id, line.key, aspect)
     return Breach(key, finding, line.key, line.speaker, line.ts, line.chat, agil_finds_it)
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from pydantic import BaseModel
 
 from gateway.analysis.notes.note import Span
-from gateway.analysis.speech import digest
+from gateway.analysis.speech import short_digest
 
 _MOST_PEOPLE = 2000
 _MOST_STAYS = 8
@@ -24,7 +24,7 @@ class Attendance(BaseModel):
         self.batch += 1
         ids = list(islice(participants, _MOST_PEOPLE + 1))
         self.overflowed = len(ids) > _MOST_PEOPLE
-        for person in {digest(each) for each in ids[:_MOST_PEOPLE]}:
+        for person in {short_digest(each) for each in ids[:_MOST_PEOPLE]}:
             stays = self.stays.pop(person, [])
             first = stays.pop().first if stays and stays[-1].last == self.batch - 1 else self.batch
             self.stays[person] = [*stays, Span(first, self.batch)][-_MOST_STAYS:]

@@ -4,7 +4,6 @@ import json
 import logging
 import secrets
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
 from sqlalchemy import Connection
@@ -14,7 +13,7 @@ from gateway.config.delivery import EMAIL, DeliverySettings, is_mailbox
 from gateway.review.delivery import queue
 from gateway.review.delivery.notices import Notice, Occasion, headline
 from gateway.review.delivery.queue import Message
-from gateway.runtime import Clock
+from gateway.runtime import Clock, iso_time
 from rag_index.text import Language
 
 log = logging.getLogger(__name__)
@@ -46,7 +45,7 @@ class Outbox:
             if any(fnmatchcase(type, pattern) for pattern in hook.events)
         ]
         if receivers:
-            moment = datetime.fromtimestamp(self._clock(), UTC).isoformat(timespec="milliseconds")
+            moment = iso_time(self._clock())
             event = {"type": type, "timestamp": moment, "tenantId": tenant, "data": data}
             body = json.dumps(event, ensure_ascii=False, allow_nan=False)
             messages = [Message(event_id, name, type, body) for name in receivers]

@@ -4,7 +4,6 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, PlainSerializer, WithJsonSchema
@@ -17,6 +16,7 @@ from starlette.routing import Route
 from gateway import contract
 from gateway.errors import Refusal
 from gateway.review import Permission, Reviewer
+from gateway.runtime import iso_time
 
 if TYPE_CHECKING:
     from gateway.bootstrap import Gateway
@@ -43,12 +43,12 @@ class Model(BaseModel):
     )
 
 
-def iso_time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
+def _zulu_time(seconds: float) -> str:
+    return iso_time(seconds).replace("+00:00", "Z")
 
 
 Moment = Annotated[
-    float, PlainSerializer(iso_time), WithJsonSchema({"type": "string", "format": "date-time"})
+    float, PlainSerializer(_zulu_time), WithJsonSchema({"type": "string", "format": "date-time"})
 ]
 """In a reply: epoch seconds here, ISO 8601 on the wire."""
 
