@@ -19,7 +19,7 @@ from rag_index.errors import RagError
 
 Progress = Callable[[str], None]
 
-_FORMAT = 1
+_FORMAT = 2
 """Raised when exports change, so that old ones are made again."""
 
 

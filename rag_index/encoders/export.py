@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import torch
 from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.optimizer import optimize_model
 
 from rag_index.encoders.base import Role
@@ -98,7 +99,9 @@ def _write(original: TorchEmbedder | TorchReranker, folder: Path) -> None:
             dynamo=False,
         )
         heads, width = transformer.config.num_attention_heads, transformer.config.hidden_size
-        optimized = optimize_model(traced, "bert", heads, width, opt_level=0)
+        fusions = FusionOptions("bert")
+        fusions.enable_skip_layer_norm = False  # see `runtime._SLOW_FUSIONS`
+        optimized = optimize_model(traced, "bert", heads, width, fusions, opt_level=0)
         optimized.save_model_to_file(fused, use_external_data_format=True)
         quantize_dynamic(
             fused,

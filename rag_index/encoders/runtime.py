@@ -22,6 +22,8 @@ from rag_index.encoders.manifest import GRAPH, TOKENIZER, Manifest
 from rag_index.errors import RagError
 
 _MAX_CHARS_PER_TOKEN = 16
+_SLOW_FUSIONS = ["SkipLayerNormFusion"]
+"""On a CPU the fused operator is six times slower than its two parts: a quarter of all time."""
 
 
 class _Vocabulary:
@@ -52,7 +54,10 @@ class _Model:
             self.manifest = Manifest.read(folder)
             self._vocabulary = _Vocabulary.load(folder / TOKENIZER)
             self._session = onnxruntime.InferenceSession(
-                folder / GRAPH, options, providers=["CPUExecutionProvider"]
+                folder / GRAPH,
+                options,
+                providers=["CPUExecutionProvider"],
+                disabled_optimizers=_SLOW_FUSIONS,
             )
         except Exception as error:  # both libraries raise bare Exception subclasses
             raise RagError(
