@@ -4,13 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rag_index.excerpts import Excerpt
+    from rag_index.excerpts import Excerpt, excerpt
     from rag_index.index import Index
     from rag_index.search import Hit, SearchResult
 
-__all__ = ["Excerpt", "Hit", "Index", "SearchResult"]
+__all__ = ["Excerpt", "Hit", "Index", "SearchResult", "excerpt"]
 
-_HOMES = {"Excerpt": "excerpts", "Hit": "search", "Index": "index", "SearchResult": "search"}
+_HOMES = {
+    "Excerpt": "excerpts",
+    "Hit": "search",
+    "Index": "index",
+    "SearchResult": "search",
+    "excerpt": "excerpts",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rag_index.confidence import FEATURES, Evidence
+from rag_index.confidence import FEATURES, LEADS, Evidence
 from rag_index.encoders import Encoders
 from rag_index.errors import RagError
 
@@ -97,5 +97,5 @@ def fit(
     intercept, *rest = weights.round(4).tolist()
     fitted = dict(zip(FEATURES, rest, strict=True))
     # A lead must never count against a hit, or a search cut short would be the more confident.
-    fitted["margin"] = max(fitted["margin"], 0.0)
+    fitted |= {name: max(fitted[name], 0.0) for name in LEADS}
     return Calibration(encoders, len(examples), intercept, fitted)

@@ -8,15 +8,17 @@ meaning.
 from collections.abc import Mapping
 from statistics import fmean
 
+from rag_index.reading import Reading
 from rag_index.reranking import Ranking
 from rag_index.text import language
 
 Evidence = Mapping[str, float]
 
+LEADS = ("margin", "field_margin")
+"""The features that a search cut short gives up."""
 FEATURES = (
     "logit",
-    "negative_logit",
-    "margin",
+    *LEADS,
     "distinctness",
     "coverage",
     "cross_language",
@@ -25,26 +27,36 @@ FEATURES = (
 
 # In a wiki of a few pages anything stands out, so standing out counts only so far.
 _MAX_MARGIN = 8.0
+_MAX_FIELD_MARGIN = 10.0
 _MAX_DISTINCTNESS = 0.2
+_FIELD = 4
+"""A few passages may all answer, so the lead over the fourth rival counts too."""
 _CROWD = 8
 
 
-def gather(question: str, ranking: Ranking) -> Evidence:
+def gather(question: str, ranking: Ranking, reading: Reading) -> Evidence:
     best, *others = ranking.entries
-    margin = best.total - others[0].total if others else _MAX_MARGIN / 2
     crowd = sorted((entry.scored.cosine for entry in others), reverse=True)[:_CROWD]
     distinctness = best.scored.cosine - fmean(crowd) if crowd else _MAX_DISTINCTNESS / 2
-    # Across languages words cannot match, and the reranker's logits run lower.
+    # Across languages few words can match, and the reranker's logits run lower.
     # A code or a name that is found as it stands has crossed nothing.
     differs = language(question) != language(best.scored.candidate.passage.text)
     crossing = differs and best.scored.coverage < 0.99
     return {
-        "logit": best.logit,
-        "negative_logit": min(best.logit, 0.0),
-        # A rival that was left unread may be just as good.
-        "margin": 0.0 if ranking.cut_short else min(margin, _MAX_MARGIN),
+        # One plain sentence that answers is drowned by a long passage around it.
+        "logit": max(best.logit, reading.logit),
+        "margin": _lead(ranking, 1, _MAX_MARGIN),
+        "field_margin": _lead(ranking, _FIELD, _MAX_FIELD_MARGIN),
         "distinctness": min(distinctness, _MAX_DISTINCTNESS),
-        "coverage": 0.0 if crossing else best.scored.coverage,
+        "coverage": 0.0 if crossing else reading.coverage,
         "cross_language": float(crossing),
         "cross_language_logit": best.logit * crossing,
     }
+
+
+def _lead(ranking: Ranking, rival: int, most: float) -> float:
+    """How far the first is ahead of that rival, or of the last if there are fewer."""
+    best, *others = ranking.entries[: rival + 1]
+    if ranking.cut_short:  # a rival that was left unread may be just as good
+        return 0.0
+    return min(best.total - others[-1].total, most) if others else most / 2

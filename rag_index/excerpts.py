@@ -1,32 +1,25 @@
 """The extractive answer: the part of a passage that answers the question, verbatim.
 
-Each sentence gets a probability of holding the answer. The run that holds the most for its length
-is taken, and then widened until it makes sense on its own.
+Search gives each sentence a probability of holding the answer. The run that holds the most for its
+length is taken, and then widened until it makes sense on its own.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 from statistics import median
 
-import numpy as np
-
-from rag_index.encoders import Reranker
 from rag_index.passages import NUMBERED, Passage, Sentence
-from rag_index.search import MAX_QUESTION_CHARS, Hit, SearchResult
-from rag_index.text import terms, words
+from rag_index.search import Hit, SearchResult
+from rag_index.text import words
 
 _WHOLE_CHARS = 330
 """A passage or paragraph this short is quoted whole."""
 _RUN_CHARS = 650
 _LIST_CHARS = 700
-_WORTH_CHARS = 4000
-"""What the certainty of holding the answer is worth: one more percent buys 40 characters."""
+_WORTH_CHARS = 2500
+"""What the certainty of holding the answer is worth: one more percent buys 25 characters."""
 _FEW = 8
-_MAX_READ = 16
-# Tuned on the sentences of the benchmark's fitting sets.
-_LOGIT_WEIGHT, _TERMS_WEIGHT, _LENGTH_WEIGHT = 0.42, 1.3, 0.7
 
 _QUALIFIES = frozenset(words("but however except unless otherwise но однако иначе исключение"))
 _LOOKS_BACK = _QUALIFIES | frozenset(
@@ -50,7 +43,8 @@ class Excerpt:
     hit: Hit
 
 
-def choose(reranker: Reranker, question: str, result: SearchResult, max_chars: int) -> Excerpt:
+def excerpt(result: SearchResult, max_chars: int = 4000) -> Excerpt:
+    """The part of the first hit that answers the question. There must be a hit."""
     hit = result.hits[0]
     passage, sentences = hit.passage, hit.passage.sentences()
     whole = _render(passage, sentences)
@@ -58,8 +52,8 @@ def choose(reranker: Reranker, question: str, result: SearchResult, max_chars: i
     if len(whole) <= min(_WHOLE_CHARS, max_chars) and not has_rows:
         return Excerpt(whole, tuple(sentence.text for sentence in sentences), hit)
 
-    odds = _probabilities(reranker, question[:MAX_QUESTION_CHARS], result.weights, sentences)
-    best = int(np.argmax(odds))
+    odds = result.sentence_odds
+    best = odds.index(max(odds))
     if passage.blocks[sentences[best].block].kind == "table_row":
         # The next row is about something else, and its figure would be read as the answer.
         core = [at for at, chance in enumerate(odds) if chance >= odds[best] / 2][:4]
@@ -78,23 +72,6 @@ def choose(reranker: Reranker, question: str, result: SearchResult, max_chars: i
     if len(text) > max_chars:
         text = (text[: max(max_chars - 1, 0)].rsplit(" ", 1)[0] + _GAP)[: max(max_chars, 0)]
     return Excerpt(text, tuple(sentence.text for sentence in taken), hit)
-
-
-def _probabilities(
-    reranker: Reranker, question: str, weights: Mapping[str, float], sentences: Sequence[Sentence]
-) -> list[float]:
-    matched = [weights.keys() & terms(sentence.text) for sentence in sentences]
-    spread = Counter(term for found in matched for term in found)
-    lexical = np.array([sum(weights[term] / spread[term] for term in found) for found in matched])
-    lexical = lexical / (lexical.sum() or 1)
-    read = np.argsort(-lexical, kind="stable")[:_MAX_READ]
-    known = reranker.score(question, [sentences[at].text for at in read])
-    logits = np.full(len(sentences), known.min())
-    logits[read] = known
-    lengths = np.log([len(sentence.text) for sentence in sentences])
-    scores = _LOGIT_WEIGHT * logits + _TERMS_WEIGHT * lexical + _LENGTH_WEIGHT * lengths
-    odds = np.exp(scores - scores.max())
-    return list(odds / odds.sum())
 
 
 def _best_run(odds: Sequence[float], sentences: Sequence[Sentence]) -> range:

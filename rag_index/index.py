@@ -4,12 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from rag_index import excerpts
 from rag_index.access import Audience, Scope
 from rag_index.calibration import Calibration, shipped
 from rag_index.documents import Document, DocumentInfo, digest
 from rag_index.encoders import Encoders
-from rag_index.excerpts import Excerpt
 from rag_index.passages import Passage, cut
 from rag_index.search import SearchResult, search
 from rag_index.stores.base import EmbedderMismatch, Entry, Store, Windows
@@ -47,10 +45,6 @@ class Index:
         return search(
             self.store, self.encoders, self.calibration, scope, question, limit, depth, without
         )
-
-    def excerpt(self, question: str, result: SearchResult, max_chars: int = 4000) -> Excerpt:
-        """The part of the first hit that answers the question. There must be a hit."""
-        return excerpts.choose(self.encoders.reranker, question, result, max_chars)
 
     def lookup(self, collection: str, ids: Collection[str]) -> dict[str, DocumentInfo]:
         return self.store.lookup(collection, ids)

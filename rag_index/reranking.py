@@ -13,7 +13,7 @@ from rag_index.scoring import Scored
 
 _ROUND = 2
 _MAX_DEPTH = 16
-_BUDGET_CHARS = 4000
+_BUDGET_CHARS = 4500
 # The leader is safe when its logit, plus three times its first-stage lead over the next unread
 # candidate, is as high as logits go.
 _LEAD_WEIGHT = 3.0

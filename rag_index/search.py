@@ -1,6 +1,6 @@
 """One search: candidates, scores, reranking and confidence."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from urllib.parse import quote, urldefrag
 
@@ -10,17 +10,18 @@ from rag_index.confidence import Evidence, gather
 from rag_index.documents import DocumentInfo
 from rag_index.encoders import Encoders, Floats
 from rag_index.passages import Passage
+from rag_index.reading import read
 from rag_index.reranking import rerank
-from rag_index.scoring import score, term_weights
+from rag_index.scoring import Wording, score
 from rag_index.stores.base import Query, Store
 from rag_index.text import terms, words
 
-_CANDIDATES = 24
+_CANDIDATES = 32
 """Taken by terms, and as many again by vector."""
-MAX_QUESTION_CHARS = 2000
+_MAX_QUESTION_CHARS = 2000
 _MAX_TERMS = 48
 _RELEVANT = 0.1
-"""On the fitting sets, two right answers in a hundred have less confidence."""
+"""On the fitting sets, four right answers in a hundred have less confidence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +60,8 @@ class SearchResult:
     """The question's embedding."""
     evidence: Evidence | None = None
     """What the confidence was computed from."""
-    weights: Mapping[str, float] = field(default_factory=dict, repr=False)
-    """The question's terms, by rarity."""
+    sentence_odds: tuple[float, ...] = field(default=(), repr=False)
+    """For each sentence of the first hit, the probability that it is the one that answers."""
 
 
 def search(
@@ -73,7 +74,7 @@ def search(
     depth: int | None,
     without: Collection[str],
 ) -> SearchResult:
-    question = question[:MAX_QUESTION_CHARS]
+    question = question[:_MAX_QUESTION_CHARS]
     vector = encoders.embedder.embed([question], "query")[0]
     asked = list(dict.fromkeys(terms(question)))[:_MAX_TERMS]
     candidates, statistics = store.candidates(
@@ -83,10 +84,11 @@ def search(
     if not candidates or not words(question):
         return SearchResult((), 0.0, calibration is not None, False, vector)
 
-    weights = term_weights(statistics)
-    scored = score(candidates, weights, statistics.mean_length, vector)
+    wording = Wording.of(statistics, candidates)
+    scored = score(candidates, wording, statistics.mean_length, vector)
     ranking = rerank(encoders.reranker, question, scored, depth)
-    evidence = gather(question, ranking)
+    reading = read(encoders.reranker, question, wording, ranking.entries[0].scored.candidate)
+    evidence = gather(question, ranking, reading)
     confidence = calibration.probability(evidence) if calibration else 0.0
     hits = tuple(
         Hit(entry.scored.candidate.document, entry.scored.candidate.passage, entry.total)
@@ -95,5 +97,5 @@ def search(
     # Without a calibration nobody can tell, so a person is left to judge.
     relevant = calibration is None or confidence >= _RELEVANT
     return SearchResult(
-        hits, confidence, calibration is not None, relevant, vector, evidence, weights
+        hits, confidence, calibration is not None, relevant, vector, evidence, reading.odds
     )

@@ -13,8 +13,8 @@ from rag_index.encoders import load
 from rag_index.evaluation import Case
 from rag_index.stores import open_store
 
-Wiki = Literal["whole", "random", "misleading"]
-"""A whole set; or the right page and four others, of which one may be the likeliest wrong one."""
+Wiki = Literal["whole", "random", "neighbours", "chapter", "misleading"]
+"""A whole set, or the right page and a few others. See `_pages`."""
 
 
 @contextmanager
@@ -43,13 +43,35 @@ def ask(
     """Statistics are counted within a scope, so a scope of five pages is an index of five."""
     rng = random.Random(1)
     for case in questions.cases:
-        paths = questions.paths - set(case.paths)
-        if wiki != "whole":
-            others = rng.sample(sorted(paths), 4)
-            if wiki == "misleading":
-                nearest = index.search(questions.scope(paths), case.question, limit=1).hits
-                others[: len(nearest)] = [hit.document.path for hit in nearest]
-            paths = frozenset(others)
+        paths = _pages(index, questions, case, wiki, rng)
         if not removed:
             paths |= set(case.paths)
-        yield case, index.search(questions.scope(paths), case.question, limit=1, depth=depth)
+        yield case, index.search(questions.scope(paths), case.question, depth=depth)
+
+
+def _pages(
+    index: Index, questions: QuestionSet, case: Case, wiki: Wiki, rng: random.Random
+) -> frozenset[str]:
+    """The pages of the wiki that do not answer."""
+    wrong = questions.paths - set(case.paths)
+
+    def likeliest() -> str:
+        return index.search(questions.scope(wrong), case.question).hits[0].document.path
+
+    def around(count: int) -> list[str]:
+        """The same folder or article as the answer, or as what is most like one."""
+        place = {document.path: at for at, document in enumerate(questions.documents)}
+        middle = place[case.paths[0] if case.paths else likeliest()]
+        return sorted(wrong, key=lambda path: (abs(place[path] - middle), path))[:count]
+
+    match wiki:
+        case "whole":
+            return wrong
+        case "random":
+            return frozenset(rng.sample(sorted(wrong), 4))
+        case "neighbours":
+            return frozenset(around(4))
+        case "chapter":
+            return frozenset(around(24))
+        case "misleading":
+            return frozenset([likeliest(), *rng.sample(sorted(wrong), 4)[1:]])

@@ -1,17 +1,27 @@
 """Fit the shipped calibration: `python -m benchmarks.search.fit DATA`.
 
-Every question is asked once with its answer present and once with it removed, so confidence
+As many questions are asked with their answer present as with no answer to be found, so confidence
 assumes that half of what people ask is not written down.
 """
 
 import argparse
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 
 import rag_index
 from benchmarks.search import episodes, sets
+from rag_index import Index
 from rag_index.calibration import Example, fit
 from rag_index.evaluation import Trial
+
+_SHARES: dict[episodes.Wiki, float] = {
+    "whole": 1,
+    "chapter": 1 / 4,
+    "neighbours": 1 / 4,
+    "random": 1 / 5,
+    "misleading": 1 / 5,
+}
+"""How much of each set is asked of each kind of wiki."""
 
 
 def main() -> None:
@@ -21,29 +31,22 @@ def main() -> None:
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
 
-    examples: list[Example] = []
     with episodes.remembering_index(options.work, options.threads) as index:
-        for questions in sets.fitting(options.data):
-            episodes.fill(index, questions)
-            for wiki, count in _plan(questions).items():
-                some = replace(questions, cases=questions.cases[:count])
-                examples += [
-                    (result.evidence, Trial.of(case, result).right)
-                    for removed in (False, True)
-                    for case, result in episodes.ask(index, some, removed=removed, wiki=wiki)
-                    if result.evidence
-                ]
+        examples = [one for each in sets.fitting(options.data) for one in _examples(index, each)]
         calibration = fit(examples, index.encoders.identity)
     calibration.write(Path(rag_index.__file__).with_name("calibration.json"))
     print(calibration)
 
 
-def _plan(questions: sets.QuestionSet) -> dict[episodes.Wiki, int]:
-    """How many questions to ask of each kind of wiki. SQuAD would otherwise outweigh the rest."""
-    count = len(questions.cases)
-    if questions.name == "squad2-en":
-        return {"whole": count, "misleading": count // 6}
-    return {"whole": count, "random": count, "misleading": count // 2}
+def _examples(index: Index, questions: sets.QuestionSet) -> Iterator[Example]:
+    episodes.fill(index, questions)
+    for wiki, share in _SHARES.items():
+        some = questions.sample(int(share * len(questions.cases)))
+        present = some.where(answerable=True)
+        for asked, removed in ((present, False), (some.sample(len(present.cases)), True)):
+            for case, result in episodes.ask(index, asked, removed=removed, wiki=wiki):
+                if result.evidence:
+                    yield result.evidence, Trial.of(case, result).right
 
 
 if __name__ == "__main__":

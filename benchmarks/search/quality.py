@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.search import episodes
 from benchmarks.search.sets import QuestionSet
-from rag_index import Index
+from rag_index import Index, excerpt
 from rag_index.evaluation import Trial, calibration_error
 from rag_index.text import terms, words
 
@@ -107,6 +107,7 @@ def conditions(index: Index, sets: Sequence[QuestionSet], unanswerable: Question
         yield confidence_row("As above", *trials(index, some))
         yield confidence_row("Reranking two at most", *trials(index, some, depth=2))
         yield confidence_row("Five pages", *trials(index, some, wiki="random"))
+        yield confidence_row("Five pages on one subject", *trials(index, some, wiki="neighbours"))
         misleading = trials(index, some, wiki="misleading")
         yield confidence_row("Five pages, one the set's most misleading", *misleading)
         yield confidence_row("Three keywords", *trials(index, [_keywords(each) for each in some]))
@@ -120,7 +121,7 @@ def conditions(index: Index, sets: Sequence[QuestionSet], unanswerable: Question
 def excerpts(index: Index, sets: Sequence[QuestionSet]) -> None:
     def row(questions: QuestionSet) -> Sequence[object]:
         quoted = [
-            (case, index.excerpt(case.question, result).text)
+            (case, excerpt(result).text)
             for case, result in episodes.ask(index, questions)
             if result.hits and result.hits[0].document.path in case.paths
         ]

@@ -1,7 +1,7 @@
 """Search beside Haystack: `python -m benchmarks.search.run DATA`.
 
 `speed` times both on a sample. `peer` puts to Haystack every question that it has not yet answered
-in the work folder. `quality` prints the rest.
+in the work folder. `quality` prints ranking, confidence and excerpts; `bounds`, what limits them.
 """
 
 import argparse
@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.search import episodes, haystack, quality, sets, speed
+from benchmarks.search import bounds, episodes, haystack, quality, sets, speed, wikis
 
-_PARTS = ["speed", "peer", "quality"]
+_PARTS = ["speed", "peer", "quality", "bounds"]
 
 
 def main() -> None:
@@ -28,16 +28,19 @@ def main() -> None:
         speed.compare(reported, options.work, options.timed)
     if "peer" in options.parts:
         _ask_the_rest(reported, options.work)
-    if "quality" in options.parts:
-        with episodes.remembering_index(options.work, None) as index:
-            for questions in reported:
-                episodes.fill(index, questions)
+    with episodes.remembering_index(options.work, None) as index:
+        for questions in reported:
+            episodes.fill(index, questions)
+        if "quality" in options.parts:
             quality.ranking(index, reported, haystack.rankings(options.work))
             quality.confidence(index, reported)
             quality.excerpts(index, reported)
             quality.conditions(
                 index, reported, sets.squad(options.data, answerable=False).sample(200)
             )
+            wikis.report(index, sets.wikis(options.data))
+        if "bounds" in options.parts:
+            bounds.report(index, reported)
 
 
 def _ask_the_rest(reported: Sequence[sets.QuestionSet], work: Path) -> None:

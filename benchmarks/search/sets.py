@@ -1,14 +1,15 @@
 """The question sets, and which of them may be fitted on.
 
-Nothing is tuned or fitted on a set in `reported`.
+Nothing is tuned or fitted on a set in `reported` or `wikis`.
 """
 
 import csv
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,9 @@ class QuestionSet:
             self, cases=tuple(random.Random(0).sample(self.cases, min(count, len(self.cases))))
         )
 
+    def where(self, *, answerable: bool) -> "QuestionSet":
+        return replace(self, cases=tuple(c for c in self.cases if c.answerable == answerable))
+
     def scope(self, paths: frozenset[str]) -> Scope:
         sources = {document.source for document in self.documents if document.path in paths}
         return Scope(self.collection, self.background | sources, frozenset({EVERYONE}))
@@ -67,11 +71,16 @@ def reported(data: Path) -> list[QuestionSet]:
     ]
 
 
+def wikis(data: Path) -> list[QuestionSet]:
+    """Three real wikis. Some of the questions have no answer there, and so no paths."""
+    return list(_written(data, "report"))
+
+
 def fitting(data: Path) -> list[QuestionSet]:
     return [
         squad(data, answerable=True),
         _public(data, "vkcloud-faq-en", "vkcloud-faq-en", "vkcloud-faq-en"),
-        *_handbooks(data),
+        *_written(data, "fit"),
     ]
 
 
@@ -96,9 +105,9 @@ def rows(path: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in file]
 
 
-def tree(folder: Path, collection: str) -> Iterator[Document]:
+def tree(folder: Path, collection: str, parts: Sequence[str] = (".",)) -> Iterator[Document]:
     """A folder of Markdown pages, as a sync would read them."""
-    for file in sorted(folder.rglob("*.md")):
+    for file in sorted(file for part in parts for file in (folder / part).rglob("*.md")):
         content = formats.read(".md", file.read_bytes())
         path = file.relative_to(folder).as_posix()
         title = content.title or file.stem
@@ -132,16 +141,31 @@ def _blocks(text: str) -> tuple[Block, ...]:
     return tuple(Block("paragraph", line.strip()) for line in text.splitlines() if line.strip())
 
 
-def _handbooks(data: Path) -> Iterator[QuestionSet]:
-    """Model-written questions and keywords, in both languages, on each of two real handbooks."""
-    with Path(__file__).with_name("handbook-questions.tsv").open(encoding="utf-8") as file:
-        table = list(csv.DictReader(file, delimiter="\t"))
-    for name in ("handbook-tts-en", "handbook-tlroadmap-ru"):
-        documents = tuple(tree(data / name / "tree", name))
+def _written(data: Path, use: str) -> Iterator[QuestionSet]:
+    """Our model-written questions: a set for each wiki and way of asking, named for the way."""
+    with Path(__file__).with_name("questions.tsv").open(encoding="utf-8") as file:
+        table = [row for row in csv.DictReader(file, delimiter="\t") if row["use"] == use]
+    for wiki, group in groupby(table, lambda row: row["wiki"]):
+        documents, own = _wiki(data, wiki), list(group)
         for column in ("en", "ru", "en_keywords", "ru_keywords"):
-            cases = tuple(
-                Case(row[column], (row["path"],), (row["answer"],))
-                for row in table
-                if row["handbook"] == name
-            )
-            yield QuestionSet(f"{name}, {column}", documents, cases)
+            form = "Keywords" if "keywords" in column else "Questions"
+            language = "the wiki's" if wiki.endswith(column[:2]) else "the other"
+            if cases := [
+                Case(row[column], _listed(row["path"]), _listed(row["answer"]))
+                for row in own
+                if row[column]
+            ]:
+                yield QuestionSet(f"{form} in {language} language", documents, tuple(cases))
+
+
+def _wiki(data: Path, name: str) -> tuple[Document, ...]:
+    if name == "squad2-en":
+        return _documents(data, name)
+    if name == "vkcloud-docs-ru":  # without the pages that the reported FAQ was made from
+        pages = tree(data / "scale-vkcloud-docs/tree/ru", name, ("intro", "access", "computing"))
+        return tuple(page for page in pages if "faq" not in page.path)
+    return tuple(tree(data / name / "tree", name))
+
+
+def _listed(cell: str) -> tuple[str, ...]:
+    return tuple(filter(None, cell.split("|")))

@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from benchmarks.search import haystack
 from benchmarks.search.quality import table
 from benchmarks.search.sets import QuestionSet
-from rag_index import Index
+from rag_index import Index, excerpt
 from rag_index.encoders import load, prepare
 from rag_index.encoders.manifest import TOKENIZER, Manifest
 from rag_index.passages import cut
@@ -22,7 +22,7 @@ from rag_index.stores import open_store
 
 
 def compare(sets: Sequence[QuestionSet], work: Path, timed: int) -> None:
-    seconds: dict[str, list[tuple[float, float, float]]] = {}
+    seconds: dict[str, list[tuple[float, float]]] = {}
     corpora = {questions.collection: questions for questions in sets}
     our_indexing = their_indexing = 0.0
     with (
@@ -46,8 +46,7 @@ def compare(sets: Sequence[QuestionSet], work: Path, timed: int) -> None:
 
     seconds["Pooled"] = [turn for turns in seconds.values() for turn in turns]
     table(
-        "Set | Search, ms (median / p95) | With the excerpt | Haystack | Times faster"
-        " | With the excerpt",
+        "Set | Ours, ms (median / p95) | Haystack | Times faster",
         (_latencies(name, turns) for name, turns in seconds.items()),
     )
     documents = [document for corpus in corpora.values() for document in corpus.documents]
@@ -72,23 +71,21 @@ def compare(sets: Sequence[QuestionSet], work: Path, timed: int) -> None:
 
 def _turn(
     index: Index, peer: haystack.Haystack, questions: QuestionSet, question: str
-) -> tuple[float, float, float]:
+) -> tuple[float, float]:
     theirs = peer.ask(question)
     time.sleep(0.05)  # torch's threads spin for a while after their work
     scope = questions.scope(questions.paths)
     started = time.perf_counter()
-    result = index.search(scope, question)
-    searched = time.perf_counter()
-    index.excerpt(question, result)
-    return searched - started, time.perf_counter() - started, theirs
+    excerpt(index.search(scope, question))
+    return time.perf_counter() - started, theirs
 
 
-def _latencies(name: str, turns: Sequence[tuple[float, float, float]]) -> Sequence[object]:
-    search, whole, theirs = np.percentile(turns, [50, 95], axis=0).T * 1000
+def _latencies(name: str, turns: Sequence[tuple[float, float]]) -> Sequence[object]:
+    ours, theirs = np.percentile(turns, [50, 95], axis=0).T * 1000
     return (
         name,
-        *("{:.0f} / {:.0f}".format(*each) for each in (search, whole, theirs)),
-        *("{:.1f} / {:.1f}".format(*(theirs / each)) for each in (search, whole)),
+        *("{:.0f} / {:.0f}".format(*each) for each in (ours, theirs)),
+        "{:.1f} / {:.1f}".format(*(theirs / ours)),
     )
 
 

@@ -21,6 +21,7 @@ from gateway.review import Review
 from gateway.review.screening import injected, poisoned
 from gateway.runtime import Deadline, Workers
 from gateway.storage import Database
+from rag_index import excerpt
 
 EXTRACTIVE = "extractive"
 
@@ -127,16 +128,15 @@ class Knowledge:
             found = self._library.found(result)
             if not found.passages:
                 return found, None
-            room = question.max_chars - _INTRODUCTION_CHARS
-            excerpt = self._library.index.excerpt(question.text, result, room)
+            quoted = excerpt(result, question.max_chars - _INTRODUCTION_CHARS)
         source = found.passages[0]
         return found, Draft(
-            clamp(introduced(excerpt.text, question.language), question.max_chars),
+            clamp(introduced(quoted.text, question.language), question.max_chars),
             found.confidence,
             Engine.local(EXTRACTIVE),
             passages=(source,),
-            support=tuple(excerpt.sentences),
-            citations=(cite(source, excerpt.text),),
+            support=quoted.sentences,
+            citations=(cite(source, quoted.text),),
         )
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from rag_index import excerpt
 from tests.search.pages import page, scope
 
 OFFICE = (
@@ -19,9 +20,9 @@ def location(tmp_path):
 def quote(index):
     def ask(question, *lines, max_chars=4000):
         index.put([page("Handbook", *lines)])
-        excerpt = index.excerpt(question, index.search(scope(), question), max_chars)
-        assert all(sentence in excerpt.hit.text for sentence in excerpt.sentences)
-        return excerpt.text
+        quoted = excerpt(index.search(scope(), question), max_chars)
+        assert all(sentence in quoted.hit.text for sentence in quoted.sentences)
+        return quoted.text
 
     return ask
 

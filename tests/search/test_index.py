@@ -40,6 +40,14 @@ def test_russian_word_forms_match_without_embeddings(index):
     assert statistics.frequencies == {"отпуск": 1, "отчет": 1, "суд": 0}
 
 
+def test_a_name_in_the_other_alphabet_counts_as_the_name(index):
+    tools = {"Trello": "трелло", "Slack": "слаку", "Zoom": "зуму", "Jira": "джире"}
+    index.put(page(tool, f"Доступ к {tool} выдаёт администратор по заявке.") for tool in tools)
+    for tool, spoken in tools.items():
+        result = index.search(scope(), f"доступ к {spoken}")
+        assert (titles(result)[0], result.evidence["coverage"]) == (tool, pytest.approx(1))
+
+
 def test_a_reader_must_match_every_list_of_an_audience(index):
     index.put([page("Salaries", "Bands.", audience=(["group:hr"], ["user:anna", "user:boris"]))])
     assert index.search(scope("group:hr", "user:anna"), "salaries").hits

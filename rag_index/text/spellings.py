@@ -1,0 +1,76 @@
+"""Terms that a wiki spells another way: «слак» for Slack, "Tesla" for «Тесла», or a typo.
+
+Some matches are chance, so they only ever add to a passage's score. The question itself is never
+rewritten: one letter turns «включить» into «выключить».
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
+
+_LATIN = str.maketrans(
+    dict(zip("абвгдежзийклмнопрстуфхцчшщыэюя", "abvgdegsiiklmnoprstufhshhhieua", strict=True))
+    | dict.fromkeys("ъь", "")
+)
+# Spellings that the other alphabet cannot tell apart.
+_SOUNDS = dict(
+    re.findall(
+        r"(\w+):(\w+)",
+        """
+        dg:g dj:g j:g  sch:h sh:h ch:h kh:h  ts:s tz:s z:s  ce:se ci:si cy:si  c:k q:k x:ks
+        ph:f th:t w:v  ee:i y:i  oo:u ou:u
+        """,
+    )
+)
+_SPELLING = re.compile("|".join(sorted(_SOUNDS, key=len, reverse=True)))
+_DOUBLED = re.compile(r"(.)\1")
+_ENDING = re.compile(r"(?<=...)[aeiou]$")  # which a Russian stem has lost
+_INNER_VOWELS = re.compile(r"(?<=.)[aeiou]")
+
+_ALIKE = 86
+_ALIKE_BUT_FOR_VOWELS = 60
+_MIN_CONSONANTS = 3
+_MIN_TYPO_CHARS = 6
+
+
+def respellings(unknown: Collection[str], vocabulary: Collection[str]) -> dict[str, str]:
+    """For each term of the vocabulary that may be one of the unknown terms, that term."""
+    alphabets: dict[bool, list[str]] = {True: [], False: []}
+    for known in filter(str.isalpha, vocabulary):
+        alphabets[known.isascii()].append(known)
+    sounds = {latin: list(map(_sound, known)) for latin, known in alphabets.items()}
+    found: dict[str, str] = {}
+    for term in filter(str.isalpha, unknown):
+        latin = term.isascii()
+        found |= dict.fromkeys(_transcribed(term, alphabets[not latin], sounds[not latin]), term)
+        found |= dict.fromkeys(_mistyped(term, alphabets[latin]), term)
+    return found
+
+
+def _transcribed(term: str, others: list[str], sounds: list[str]) -> Iterator[str]:
+    own = _sound(term)
+    if len(own) < 2:
+        return
+    skeleton = _INNER_VOWELS.sub("", own)
+    for sound, likeness, at in process.extract_iter(
+        own, sounds, scorer=fuzz.ratio, score_cutoff=_ALIKE_BUT_FOR_VOWELS
+    ):
+        same_consonants = _INNER_VOWELS.sub("", sound) == skeleton
+        if likeness >= _ALIKE or (same_consonants and len(skeleton) >= _MIN_CONSONANTS):
+            yield others[at]
+
+
+def _mistyped(term: str, others: list[str]) -> Iterator[str]:
+    """One slip in a long word, past its start, where a prefix would change the meaning."""
+    for other, _, _ in process.extract_iter(term, others, scorer=OSA.distance, score_cutoff=1):
+        if min(len(term), len(other)) >= _MIN_TYPO_CHARS and term[:2] == other[:2]:
+            yield other
+
+
+@lru_cache(maxsize=100_000)
+def _sound(term: str) -> str:
+    spelt = _SPELLING.sub(lambda match: _SOUNDS[match[0]], term.translate(_LATIN))
+    return _ENDING.sub("", _DOUBLED.sub(r"\1", spelt))
