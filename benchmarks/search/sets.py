@@ -146,7 +146,7 @@ def _written(data: Path, use: str) -> Iterator[QuestionSet]:
     with Path(__file__).with_name("questions.tsv").open(encoding="utf-8") as file:
         table = [row for row in csv.DictReader(file, delimiter="\t") if row["use"] == use]
     for wiki, group in groupby(table, lambda row: row["wiki"]):
-        documents, own = _wiki(data, wiki), list(group)
+        documents, own = wiki_pages(data, wiki), list(group)
         for column in ("en", "ru", "en_keywords", "ru_keywords"):
             form = "Keywords" if "keywords" in column else "Questions"
             language = "the wiki's" if wiki.endswith(column[:2]) else "the other"
@@ -158,7 +158,7 @@ def _written(data: Path, use: str) -> Iterator[QuestionSet]:
                 yield QuestionSet(f"{form} in {language} language", documents, tuple(cases))
 
 
-def _wiki(data: Path, name: str) -> tuple[Document, ...]:
+def wiki_pages(data: Path, name: str) -> tuple[Document, ...]:
     if name == "squad2-en":
         return _documents(data, name)
     if name == "vkcloud-docs-ru":  # without the pages that the reported FAQ was made from

@@ -52,10 +52,12 @@ _SIGNS = {"%": "percent", "₽": "rouble", "$": "dollar", "€": "euro"}
 
 _ADDRESS = re.compile(
     r"(?:https?://|\b[\w.+-]{1,64}@)\S+"
+    r"|(?<!\w)(?:[@#][^\W\d][\w-]*|/\w+/\S+)"
     # A host is tried only from its first label: from each of them would take quadratic time.
     r"|(?<![\w-])(?<![\w-]\.)[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b\S*"
 )
 _TOKEN = re.compile(r"\d{1,3}(?:[ ,]\d{3})+\b|\d+(?:[.,:]\d+)*|[^\W\d_]+|[%₽$€]")
+_OF_A_DATE = re.compile(r"(?<=\b(?:19|20)\d\d) год[ау]?\b")  # «в 2021 году» counts no years
 _GROUPED = re.compile(r"\d{1,3}(?:[ ,]\d{3})+")
 _MAY = re.compile(r"(?<=\w )May\b|\bма[йяе]\b")
 _NOT = re.compile(
@@ -79,13 +81,13 @@ class Quantity:
 
 
 def addresses(text: str) -> set[str]:
-    """URLs, host names and e-mail addresses."""
+    """URLs, host names, e-mail addresses, chat channels and handles, and paths."""
     return {found.rstrip(".,;:!?)»\"'/").casefold() for found in _ADDRESS.findall(text)}
 
 
 def quantities(text: str) -> list[Quantity]:
     """The numbers of `text` in order, whether in digits or in words."""
-    tokens = _TOKEN.findall(normalize(_ADDRESS.sub(" ", text)))
+    tokens = _tokens(_ADDRESS.sub(" ", text))
     found: list[Quantity] = []
     start = 0
     for at, token in enumerate(tokens):
@@ -104,12 +106,12 @@ def quantities(text: str) -> list[Quantity]:
 
 
 def units(text: str) -> set[str]:
-    return {unit for token in _TOKEN.findall(normalize(text)) if (unit := _unit(token))}
+    return {unit for token in _tokens(text) if (unit := _unit(token))}
 
 
 def single_units(text: str) -> set[str]:
     """The units that stand for one, as in "every year" or "monthly", but not "every 3 years"."""
-    named = Counter(unit for token in _TOKEN.findall(normalize(text)) if (unit := _unit(token)))
+    named = Counter(unit for token in _tokens(text) if (unit := _unit(token)))
     counted = Counter(each.unit for each in quantities(text) if each.unit and each.value != "1")
     return set(named - counted)
 
@@ -141,6 +143,12 @@ def polarity(text: str) -> tuple[bool, bool]:
     return bool(_NOT.search(plain)) != bool(_FORBIDDEN.search(plain)), bool(_WITHOUT.search(plain))
 
 
+def affirmed(text: str) -> set[str]:
+    """The terms that occur somewhere other than straight after a negation."""
+    start, *denials = _NOT.split(normalize(text))
+    return {*terms(start), *(term for denial in denials for term in terms(denial)[1:])}
+
+
 def names(text: str) -> list[str]:
     """Capitalised words, but for dates, addresses, and a first word that is an ordinary one."""
     return [
@@ -151,8 +159,14 @@ def names(text: str) -> list[str]:
 
 
 def _may_be_a_name(word: str) -> bool:
-    """English has no dictionary here to tell "Boris" from "Visitors", so both must be sourced."""
-    return word.isascii() or not _NAME_TAGS.isdisjoint(morphology().parse(word)[0].tag.grammemes)
+    """English has no dictionary here to tell "Boris" from "Visitors": both count as words."""
+    if word.isascii():
+        return not word.istitle()
+    return not _NAME_TAGS.isdisjoint(morphology().parse(word)[0].tag.grammemes)
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(_OF_A_DATE.sub("", normalize(text)))
 
 
 @lru_cache(_REMEMBERED_WORDS)

@@ -8,9 +8,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gateway.knowledge import facts
+from gateway.knowledge import facts, retelling
 from gateway.knowledge.facts import Quantity
 from rag_index.encoders import Embedder
+from rag_index.passages import NUMBERED
 from rag_index.text import language, stem, stems, terms, words
 
 _MIN_SIMILARITY = 0.6
@@ -32,7 +33,7 @@ class Claim:
 
 def flaw(claim: Claim, question: str, embedder: Embedder) -> str | None:
     """The first way in which the claim departs from its sources, or `None`."""
-    cited = " ".join(claim.sources)
+    cited = " ".join(map(_unnumbered, claim.sources))
     known = f"{claim.topic}. {cited}"
     translated = language(claim.text) != language(cited)
     if not facts.addresses(claim.text) <= facts.addresses(known):
@@ -41,13 +42,21 @@ def flaw(claim: Claim, question: str, embedder: Embedder) -> str | None:
         return "number"
     if not facts.dates(claim.text) <= facts.dates(known):
         return "date"
-    if not _names_agree(claim.text, known, translated):
+    if not _names_agree(claim.text, known):
         return "name"
     if not _polarity_agrees(claim, translated):
         return "negation"
     if not _means_the_same(claim, question, translated, embedder):
         return "meaning"
+    if retelling.drops_a_condition(claim.text, cited, question, translated):
+        return "condition"
     return None
+
+
+def _unnumbered(sentence: str) -> str:
+    """The number of a step is not one of its facts."""
+    number = NUMBERED.match(sentence)
+    return sentence[number.end() :] if number else sentence
 
 
 def _numbers_agree(text: str, cited: str, translated: bool) -> bool:
@@ -77,11 +86,8 @@ def _is_given(claimed: Quantity, given: list[Quantity]) -> bool:
     return any(shared == closest and _equal(claimed, one) for shared, one in rivals)
 
 
-def _names_agree(text: str, known: str, translated: bool) -> bool:
-    names = facts.names(text)
-    if translated and names and text.startswith(names[0]) and names[0].isascii():
-        del names[0]  # An ordinary first word has no match in another language either.
-    return {stem(word) for name in names for word in words(name)} <= set(stems(known))
+def _names_agree(text: str, known: str) -> bool:
+    return {stem(word) for name in facts.names(text) for word in words(name)} <= set(stems(known))
 
 
 def _polarity_agrees(claim: Claim, translated: bool) -> bool:
@@ -92,6 +98,8 @@ def _polarity_agrees(claim: Claim, translated: bool) -> bool:
         return False
     if translated:
         return facts.polarity(claim.text) == facts.polarity(cited)
+    if facts.affirmed(claim.text) & (set(terms(cited)) - facts.affirmed(cited)):
+        return False
     originals = [clause for source in claim.sources for clause in _CLAUSE_END.split(source)]
     for clause in _CLAUSE_END.split(claim.text):
         own = set(terms(clause))
@@ -109,7 +117,12 @@ def _means_the_same(claim: Claim, question: str, translated: bool, embedder: Emb
     if not own:
         return False
     cited = " ".join(claim.sources)
-    if not translated:
+    if translated:
+        if retelling.adds_clauses(claim.text, cited, embedder):
+            return False
+    else:
+        if retelling.adds_words(claim.text, f"{claim.topic} {cited} {question}", embedder):
+            return False
         # The question's words make for a natural answer, but may carry a false premise: they
         # are excused at half weight.
         sourced, asked = set(terms(f"{claim.topic} {cited}")), set(terms(question))

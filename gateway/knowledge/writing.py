@@ -104,7 +104,7 @@ class Writer:
         texts = []
         cited: dict[int, _Line] = {}
         for statement in reply.answer:
-            if not (text := _plain(statement.text)):
+            if not (text := plain(statement.text)):
                 continue
             if not statement.sources or not all(1 <= n <= len(lines) for n in statement.sources):
                 raise Unusable("unsupported citation")
@@ -127,7 +127,8 @@ class Writer:
         return answer, [cited[number] for number in sorted(cited)]
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """Without markup, source numbers or an opening yes or no."""
     text = " ".join(re.sub(r"\s*\[\d+(?:, ?\d+)*]|\*\*|`", "", text).split())
     rest = _YES_OR_NO.sub("", text)
     return text if rest == text else rest[:1].upper() + rest[1:]

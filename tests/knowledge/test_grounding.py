@@ -16,6 +16,9 @@ SICK = "You can take 5 sick days without a note."
 SMOKING = "Курение на территории офиса запрещено."
 BONUS = "Премия за рекомендацию кандидата составляет 60 тысяч рублей и выплачивается ежегодно."
 GUESTS = "Every employee can bring 3 guests to the office party on the fourth floor."
+UNPAID = "To take unpaid leave, get written approval from your manager and the director."
+LOST = "If your badge is lost, reception issues a guest pass for the day."
+ROLES = "Назначать роли могут только владельцы проекта."
 
 
 @pytest.fixture
@@ -43,6 +46,11 @@ def check(encoders):
         ("Премия за рекомендацию кандидата выплачивается каждый год.", BONUS),
         ("На территории офиса запрещено курение.", SMOKING),
         ("You can take five sick days without a note.", SICK),
+        ("Unpaid leave needs written approval from your manager and the director.", UNPAID),
+        ("When a badge is lost, reception issues a guest pass for the day.", LOST),
+        ("Роли назначают только владельцы проекта.", ROLES),
+        ("Check that port 22 is open.", "2. Проверьте, открыт ли порт 22."),
+        ("Правила опубликовали 13 июля 2021 года.", "The rules were published on July 13, 2021."),
     ],
 )
 def test_a_faithful_retelling_passes(check, text, source):
@@ -66,11 +74,18 @@ def test_a_faithful_retelling_passes(check, text, source):
         ("Send the form to hr@corp.test before 15 March.", FORM, "address"),
         ("Send the form at https://forms.example before 15 March.", FORM, "address"),
         ("Send the form to...my-forms.corp.example before 15 March.", FORM, "address"),
+        ("Ask in #desk-help.", "Ask in #help-desk.", "address"),
+        ("Edit /etc/ssh/ssh_config.", "Измените файл /etc/ssh/sshd_config.", "address"),
         ("Send the form to Anna Petrova before 15 May.", FORM, "date"),
         ("Send the form to Anna Petrova after 15 March.", FORM, "negation"),
         ("Send the form to Anna Ivanova before 15 March.", FORM, "name"),
-        ("Boris gets the form at hr@corp.example before 15 March.", FORM, "name"),
+        ("Boris gets the form at hr@corp.example before 15 March.", FORM, "meaning"),
         ("You can sell unused leave.", CARRY, "negation"),
+        (
+            "Ресурсы не общие и привязаны к зоне.",
+            "Ресурсы общие (не привязаны к зоне).",
+            "negation",
+        ),
         ("You cannot carry over 10 days.", CARRY, "negation"),
         ("The learning budget is 60,000 dollars a year.", BUDGET, "number"),
         ("The learning budget is 60,000 roubles a month.", BUDGET, "number"),
@@ -87,10 +102,21 @@ def test_a_faithful_retelling_passes(check, text, source):
         ("Курение на территории офиса не запрещено.", SMOKING, "negation"),
         ("Every employee can bring at least 3 guests to the office party.", GUESTS, "negation"),
         ("You must work from home up to 3 days a week.", HOME, "negation"),
+        ("To take unpaid leave, get verbal approval from your manager.", UNPAID, "meaning"),
+        ("For unpaid leave, get written approval and pay a fee.", UNPAID, "meaning"),
+        ("Из дома можно работать до 3 дней в неделю, а обеды оплатит фирма.", HOME, "meaning"),
+        ("Reception issues a guest pass for the day.", LOST, "condition"),
+        ("Можно работать из дома.", "If you are ill, you can work from home.", "condition"),
+        ("Назначать роли могут владельцы проекта.", ROLES, "condition"),
     ],
 )
 def test_a_changed_particular_is_caught(check, text, source, kind):
     assert check(text, source) == kind
+
+
+def test_a_condition_that_the_question_states_need_not_be_repeated(encoders):
+    claim = Claim("Reception issues a guest pass for the day.", [LOST])
+    assert flaw(claim, "I lost my badge, what now?", encoders.embedder) is None
 
 
 @given(st.integers(0, 10**6), st.integers(0, 10**6))

@@ -1,0 +1,60 @@
+"""The check of generated answers: `python -m benchmarks.search.claims DATA`.
+
+Each row of `claims.tsv` points at a sentence of a wiki, and retells it once faithfully and once
+with one fault.
+"""
+
+import argparse
+import csv
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.search.quality import table
+from benchmarks.search.sets import wiki_pages
+from gateway.knowledge.grounding import Claim, flaw
+from gateway.knowledge.writing import plain
+from rag_index.documents import Document
+from rag_index.encoders import load
+from rag_index.passages import cut
+from rag_index.text import language, sentences
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    with Path(__file__).with_name("claims.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    wikis = {row["wiki"] for row in rows}
+    pages = {(wiki, page.path): page for wiki in wikis for page in wiki_pages(data, wiki)}
+    embedder = load().embedder
+
+    refused = defaultdict(list)
+    for row in rows:
+        source, topic = _cited(pages[row["wiki"], row["path"]], row["source"])
+        translated = language(row["faithful"]) != language(source)
+        for kind, text in (
+            ("Faithful, translated" if translated else "Faithful", row["faithful"]),
+            (f"Wrong: {row['fault']}", row["unfaithful"]),
+        ):
+            claims = (Claim(sentence, [source], topic) for sentence in sentences(plain(text)))
+            refused[kind].append(any(flaw(claim, row["question"], embedder) for claim in claims))
+    table(
+        "Answer | Sentences | Refused",
+        ((kind, len(each), fmean(each)) for kind, each in sorted(refused.items())),
+    )
+
+
+def _cited(page: Document, phrase: str) -> tuple[str, str]:
+    """The sentence that holds the phrase, and its title and headings."""
+    return next(
+        (sentence, passage.topic(page.title))
+        for passage in cut(page)
+        for sentence in sentences(passage.text)
+        if phrase in sentence
+    )
+
+
+if __name__ == "__main__":
+    main()
