@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from os.path import commonprefix
 
 from gateway.knowledge import facts
 from rag_index.encoders import Embedder
@@ -86,7 +85,7 @@ def _related(word: str, other: str) -> bool:
     """Forms of one word, or of one root, as «проверить» and «проверка» are."""
     one, two = stem(word), stem(other)
     root = max(_ROOT_CHARS, min(len(one), len(two)) - 1)
-    return one == two or len(commonprefix([one, two])) >= root or bool(lemmas(word) & lemmas(other))
+    return one[:root] == two[:root] or bool(lemmas(word) & lemmas(other))
 
 
 def _clauses(text: str) -> Iterator[str]:
