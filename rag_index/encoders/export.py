@@ -19,6 +19,8 @@ from rag_index.encoders.runtime import OnnxEmbedder, OnnxReranker
 from rag_index.errors import RagError
 
 _INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
+_MASK = 3
+"""Its place among the inputs of the fused attention operator."""
 
 _QUESTIONS = ["How many days of leave do I get?", "Как подключиться к VPN из дома?"]
 _TEXTS = [
@@ -102,6 +104,9 @@ def _write(original: TorchEmbedder | TorchReranker, folder: Path) -> None:
         fusions = FusionOptions("bert")
         fusions.enable_skip_layer_norm = False  # see `runtime._SLOW_FUSIONS`
         optimized = optimize_model(traced, "bert", heads, width, fusions, opt_level=0)
+        for attention in optimized.get_nodes_by_op_type("Attention"):
+            attention.input[_MASK] = ""  # a text that runs alone has no padding to hide
+        optimized.prune_graph()
         optimized.save_model_to_file(fused, use_external_data_format=True)
         quantize_dynamic(
             fused,
