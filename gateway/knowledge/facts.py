@@ -87,7 +87,7 @@ def addresses(text: str) -> set[str]:
 
 def quantities(text: str) -> list[Quantity]:
     """The numbers of `text` in order, whether in digits or in words."""
-    tokens = _tokens(_ADDRESS.sub(" ", text))
+    tokens = _TOKEN.findall(normalize(_ADDRESS.sub(" ", text)))
     found: list[Quantity] = []
     start = 0
     for at, token in enumerate(tokens):
@@ -106,12 +106,12 @@ def quantities(text: str) -> list[Quantity]:
 
 
 def units(text: str) -> set[str]:
-    return {unit for token in _tokens(text) if (unit := _unit(token))}
+    return set(_named_units(text))
 
 
 def single_units(text: str) -> set[str]:
     """The units that stand for one, as in "every year" or "monthly", but not "every 3 years"."""
-    named = Counter(unit for token in _tokens(text) if (unit := _unit(token)))
+    named = Counter(_named_units(text))
     counted = Counter(each.unit for each in quantities(text) if each.unit and each.value != "1")
     return set(named - counted)
 
@@ -159,14 +159,12 @@ def names(text: str) -> list[str]:
 
 
 def _may_be_a_name(word: str) -> bool:
-    """English has no dictionary here to tell "Boris" from "Visitors": both count as words."""
-    if word.isascii():
-        return not word.istitle()
-    return not _NAME_TAGS.isdisjoint(morphology().parse(word)[0].tag.grammemes)
+    """English has no dictionary here to tell "Boris" from "Visitors", so both must be sourced."""
+    return word.isascii() or not _NAME_TAGS.isdisjoint(morphology().parse(word)[0].tag.grammemes)
 
 
-def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(_OF_A_DATE.sub("", normalize(text)))
+def _named_units(text: str) -> Iterator[str]:
+    return filter(None, map(_unit, _TOKEN.findall(_OF_A_DATE.sub("", normalize(text)))))
 
 
 @lru_cache(_REMEMBERED_WORDS)

@@ -6,12 +6,11 @@ towards refusing.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gateway.knowledge import facts, retelling
 from gateway.knowledge.facts import Quantity
 from rag_index.encoders import Embedder
-from rag_index.passages import NUMBERED
 from rag_index.text import language, stem, stems, terms, words
 
 _MIN_SIMILARITY = 0.6
@@ -19,6 +18,7 @@ _MIN_SIMILARITY_TRANSLATED = 0.7
 _MIN_SOURCED_TERMS = 0.7
 # These change a rule even where the source has no opposite: "must" for "can", "over" for "up to".
 _LIMITS = {"before", "after", "minimum", "maximum", "more", "less", "must", "optional"}
+_STEP = re.compile(r"\A\d+[.)] ")  # The number of a step is not one of its facts.
 _CLAUSE_END = re.compile(r"[;.!?]\s|,?\s(?:but|unless|however|although|но|однако|хотя|а)\s|,\s")
 
 
@@ -33,7 +33,8 @@ class Claim:
 
 def flaw(claim: Claim, question: str, embedder: Embedder) -> str | None:
     """The first way in which the claim departs from its sources, or `None`."""
-    cited = " ".join(map(_unnumbered, claim.sources))
+    claim = replace(claim, sources=[_STEP.sub("", source) for source in claim.sources])
+    cited = " ".join(claim.sources)
     known = f"{claim.topic}. {cited}"
     translated = language(claim.text) != language(cited)
     if not facts.addresses(claim.text) <= facts.addresses(known):
@@ -42,21 +43,15 @@ def flaw(claim: Claim, question: str, embedder: Embedder) -> str | None:
         return "number"
     if not facts.dates(claim.text) <= facts.dates(known):
         return "date"
-    if not _names_agree(claim.text, known):
+    if not _names_agree(claim.text, known, translated):
         return "name"
     if not _polarity_agrees(claim, translated):
         return "negation"
     if not _means_the_same(claim, question, translated, embedder):
         return "meaning"
-    if retelling.drops_a_condition(claim.text, cited, question, translated):
+    if retelling.changes_a_condition(claim.text, cited, question, translated):
         return "condition"
     return None
-
-
-def _unnumbered(sentence: str) -> str:
-    """The number of a step is not one of its facts."""
-    number = NUMBERED.match(sentence)
-    return sentence[number.end() :] if number else sentence
 
 
 def _numbers_agree(text: str, cited: str, translated: bool) -> bool:
@@ -86,8 +81,13 @@ def _is_given(claimed: Quantity, given: list[Quantity]) -> bool:
     return any(shared == closest and _equal(claimed, one) for shared, one in rivals)
 
 
-def _names_agree(text: str, known: str) -> bool:
-    return {stem(word) for name in facts.names(text) for word in words(name)} <= set(stems(known))
+def _names_agree(text: str, known: str, translated: bool) -> bool:
+    names = facts.names(text)
+    # An ordinary first word has no match in another language either.
+    ordinary = names and text.startswith(names[0]) and names[0].isascii()
+    if ordinary and (translated or retelling.is_light(names[0].lower())):
+        del names[0]
+    return {stem(word) for name in names for word in words(name)} <= set(stems(known))
 
 
 def _polarity_agrees(claim: Claim, translated: bool) -> bool:
@@ -121,7 +121,7 @@ def _means_the_same(claim: Claim, question: str, translated: bool, embedder: Emb
         if retelling.adds_clauses(claim.text, cited, embedder):
             return False
     else:
-        if retelling.adds_words(claim.text, f"{claim.topic} {cited} {question}", embedder):
+        if retelling.adds_words(claim.text, cited, f"{claim.topic} {question}", embedder):
             return False
         # The question's words make for a natural answer, but may carry a false premise: they
         # are excused at half weight.

@@ -1,4 +1,4 @@
-"""What a retelling has added to its source, and which conditions it has dropped."""
+"""What a retelling has added to its source, and which conditions it has changed."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _LIGHT = frozenset(
         """
         also after because before both cannot case come don each either every except get give go
         here just like must need no not once one only other own since stay such take then through
-        until use via while within without
+        use via while without
         весь каждый между мочь надо находиться не необходимо нельзя нет нужно поскольку после
         поэтому получить равный раз сам следовать случай составлять спустя также такой тогда только
         через являться
@@ -24,30 +24,36 @@ _LIGHT = frozenset(
     for lemma in lemmas(word)
 )
 _ROOT_CHARS = 5
+_MAX_SYNONYMS = 2
+_MAX_REPLACED = 24
 _MIN_SYNONYM = 0.85
 """Opposites and neighbours, such as "temporary" and "permanent", score up to about 0.8."""
 _MIN_CLAUSE_SIMILARITY = 0.5
 
 _CLAUSE_END = re.compile(r"[,;:()—–]|\s(?:and|or|but|и|или|но|а)\s")
 _CONDITION = re.compile(
-    r"\b(?:if|provided|assuming|as long as|in case|если|при условии|в случае)\b"
+    r"\b(?:(?<!check )(?<!see )(?<!ask )if|provided that|(?<=, )provided|assuming"
+    r"|as long as|in case|если|при условии|в случае)\b"
     # The asker's own wish limits nothing.
     r"(?! you (?:need|want|wish|would like)| (?:вы )?хотите| вам (?:необходимо|нужн))([^,;.()]*)"
 )
 _SUPPOSITION = re.compile(r"\b(?:when|once|after|without|когда|после|при|без)\b")
-_RESTRICTION = re.compile(
-    r"\b(?:only|unless|except|excluding|other than|только|лишь|кроме(?! того)|за исключением)\b"
+_RESTRICTIONS = (
+    re.compile(r"\b(?:only|только|лишь)\b"),
+    re.compile(r"\b(?:unless|except|excluding|other than|кроме(?! того)|за исключением)\b"),
 )
 
 
-def adds_words(text: str, known: str, embedder: Embedder) -> bool:
-    """Whether a word is no form, derivative or close synonym of one in `known`."""
-    own, given = _content(text), _content(known)
-    new = [word for word in own if not any(_related(word, other) for other in given)]
-    dropped = [word for word in given if not any(_related(word, other) for other in own)]
-    if not (new and dropped):
+def is_light(word: str) -> bool:
+    return not _LIGHT.isdisjoint(lemmas(word))
+
+
+def adds_words(text: str, cited: str, context: str, embedder: Embedder) -> bool:
+    """Whether a word is neither in `cited` or `context`, nor a close synonym of one left out."""
+    new, dropped = _lacking(text, f"{cited} {context}"), _lacking(cited, text)
+    if not (new and dropped) or len(new) > _MAX_SYNONYMS:
         return bool(new)
-    nearness = embedder.embed(new) @ embedder.embed(dropped).T
+    nearness = embedder.embed(new) @ embedder.embed(dropped[:_MAX_REPLACED]).T
     return bool(nearness.max(axis=1).min() < _MIN_SYNONYM)
 
 
@@ -60,10 +66,10 @@ def adds_clauses(text: str, cited: str, embedder: Embedder) -> bool:
     return bool((nearness.max(axis=1) < _MIN_CLAUSE_SIMILARITY).any())
 
 
-def drops_a_condition(text: str, cited: str, question: str, translated: bool) -> bool:
-    """An "if" may go when the question has supposed it. An "only" or an "unless" may not."""
+def changes_a_condition(text: str, cited: str, question: str, translated: bool) -> bool:
+    """An "if" may go when the question has supposed it. An "only" or an "unless" must match."""
     said, source = normalize(text), normalize(cited)
-    if _RESTRICTION.search(source) and not _RESTRICTION.search(said):
+    if any(bool(kind.search(source)) != bool(kind.search(said)) for kind in _RESTRICTIONS):
         return True
     conditions = [set(terms(clause)) for clause in _CONDITION.findall(source)]
     if translated:
@@ -77,8 +83,14 @@ def _content(text: str) -> list[str]:
     return [
         word
         for word in dict.fromkeys(words(facts.without_quantities(text)))
-        if terms(word) and _LIGHT.isdisjoint(lemmas(word))
+        if terms(word) and not is_light(word)
     ]
+
+
+def _lacking(text: str, other: str) -> list[str]:
+    """The words of `text` that `other` has in no form."""
+    given = _content(other)
+    return [word for word in _content(text) if not any(_related(word, each) for each in given)]
 
 
 def _related(word: str, other: str) -> bool:

@@ -48,6 +48,7 @@ def check(encoders):
         ("You can take five sick days without a note.", SICK),
         ("Unpaid leave needs written approval from your manager and the director.", UNPAID),
         ("When a badge is lost, reception issues a guest pass for the day.", LOST),
+        ("Обеды предоставляет компания.", "Lunches are provided by the company."),
         ("Роли назначают только владельцы проекта.", ROLES),
         ("Check that port 22 is open.", "2. Проверьте, открыт ли порт 22."),
         ("Правила опубликовали 13 июля 2021 года.", "The rules were published on July 13, 2021."),
@@ -79,7 +80,7 @@ def test_a_faithful_retelling_passes(check, text, source):
         ("Send the form to Anna Petrova before 15 May.", FORM, "date"),
         ("Send the form to Anna Petrova after 15 March.", FORM, "negation"),
         ("Send the form to Anna Ivanova before 15 March.", FORM, "name"),
-        ("Boris gets the form at hr@corp.example before 15 March.", FORM, "meaning"),
+        ("Boris gets the form at hr@corp.example before 15 March.", FORM, "name"),
         ("You can sell unused leave.", CARRY, "negation"),
         (
             "Ресурсы не общие и привязаны к зоне.",
@@ -108,10 +109,20 @@ def test_a_faithful_retelling_passes(check, text, source):
         ("Reception issues a guest pass for the day.", LOST, "condition"),
         ("Можно работать из дома.", "If you are ill, you can work from home.", "condition"),
         ("Назначать роли могут владельцы проекта.", ROLES, "condition"),
+        ("Only managers can approve reports.", "Managers can approve reports.", "condition"),
+        ("Only contractors get a laptop.", "All except contractors get a laptop.", "condition"),
+        ("Until 15 March the office is shut.", "From 15 March the office is shut.", "name"),
+        ("Alexander approves trips.", "Alexandra approves trips.", "name"),
+        ("Лимит установлен в 2000 году.", "Лимит установлен в 2000 рублей.", "number"),
     ],
 )
 def test_a_changed_particular_is_caught(check, text, source, kind):
     assert check(text, source) == kind
+
+
+def test_a_name_that_only_the_question_has_is_caught(encoders):
+    claim = Claim("Boris approves all business trips.", ["Anna approves all business trips."])
+    assert flaw(claim, "Does Boris approve business trips?", encoders.embedder) == "name"
 
 
 def test_a_condition_that_the_question_states_need_not_be_repeated(encoders):
