@@ -65,7 +65,7 @@ class Wording:
 
     @classmethod
     def of(cls, statistics: Statistics, candidates: Sequence[Candidate]) -> "Wording":
-        """A term that is in no passage is looked for among the candidates in other spellings."""
+        """A term that no passage has is looked for in the candidates, in the other alphabet."""
         frequencies = Counter(statistics.frequencies)
         spellings = {term: term for term in frequencies}
         if unknown := [term for term, frequency in frequencies.items() if not frequency]:

@@ -1,7 +1,7 @@
-"""Terms that a wiki spells another way: «слак» for Slack, "Tesla" for «Тесла», or a typo.
+"""Terms that a wiki writes in the other alphabet: «слак» for Slack, "Tesla" for «Тесла».
 
-Some matches are chance, so they only ever add to a passage's score. The question itself is never
-rewritten: one letter turns «включить» into «выключить».
+Some matches are chance, so the encoders still get the question as it was asked. Typos are left to
+them: "employer" is one letter from "employee", and must not count as found.
 """
 
 import re
@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA
 
 _LATIN = str.maketrans(
     dict(zip("абвгдежзийклмнопрстуфхцчшщыэюя", "abvgdegsiiklmnoprstufhshhhieua", strict=True))
@@ -33,7 +32,6 @@ _INNER_VOWELS = re.compile(r"(?<=.)[aeiou]")
 _ALIKE = 86
 _ALIKE_BUT_FOR_VOWELS = 60
 _MIN_CONSONANTS = 3
-_MIN_TYPO_CHARS = 6
 
 
 def respellings(unknown: Collection[str], vocabulary: Collection[str]) -> dict[str, str]:
@@ -44,9 +42,8 @@ def respellings(unknown: Collection[str], vocabulary: Collection[str]) -> dict[s
     sounds = {latin: list(map(_sound, known)) for latin, known in alphabets.items()}
     found: dict[str, str] = {}
     for term in filter(str.isalpha, unknown):
-        latin = term.isascii()
-        found |= dict.fromkeys(_transcribed(term, alphabets[not latin], sounds[not latin]), term)
-        found |= dict.fromkeys(_mistyped(term, alphabets[latin]), term)
+        other = not term.isascii()
+        found |= dict.fromkeys(_transcribed(term, alphabets[other], sounds[other]), term)
     return found
 
 
@@ -61,13 +58,6 @@ def _transcribed(term: str, others: list[str], sounds: list[str]) -> Iterator[st
         same_consonants = _INNER_VOWELS.sub("", sound) == skeleton
         if likeness >= _ALIKE or (same_consonants and len(skeleton) >= _MIN_CONSONANTS):
             yield others[at]
-
-
-def _mistyped(term: str, others: list[str]) -> Iterator[str]:
-    """One slip in a long word, past its start, where a prefix would change the meaning."""
-    for other, _, _ in process.extract_iter(term, others, scorer=OSA.distance, score_cutoff=1):
-        if min(len(term), len(other)) >= _MIN_TYPO_CHARS and term[:2] == other[:2]:
-            yield other
 
 
 @lru_cache(maxsize=100_000)

@@ -20,11 +20,9 @@ def matches(asked, written):
         ("зум", "Zoom"),
         ("гитхаб", "GitHub"),
         ("Вашингтоне", "Washington"),
-        ("reciepts", "receipts"),
-        ("сертефикат", "сертификаты"),
     ],
 )
-def test_another_alphabet_or_one_slip_matches_both_ways(one, other):
+def test_the_other_alphabet_matches_both_ways(one, other):
     assert matches(one, other)
     assert matches(other, one)
 
@@ -33,7 +31,7 @@ def test_another_alphabet_or_one_slip_matches_both_ways(one, other):
     ("one", "other"),
     [
         ("выключить", "включить"),
-        ("rider", "raider"),
+        ("employer", "employee"),
         ("pol358", "pol359"),
         ("1234567", "1234568"),
         ("году", "gold"),
