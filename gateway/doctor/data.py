@@ -18,6 +18,7 @@ from gateway.people import People
 from gateway.review import delivery
 from gateway.review.reviewers import active_reviewers
 from gateway.storage import Database
+from rag_index.calibration import shipped
 from rag_index.encoders import chosen_device, default_cache_dir, is_prepared
 from rag_index.errors import RagError
 
@@ -33,6 +34,7 @@ def search(settings: Settings) -> Iterator[Note]:
         remedy = "Run `agil-gateway models`, or point AGIL_GATEWAY_MODELS at prepared ones."
         yield problem("encoders", f"they are not prepared in {cache}", remedy)
         return
+    own = names.calibration_file(settings.data_dir)
     try:
         with closing(open_index(settings)) as index:
             index.encoders.reranker.score("Отпуск?", ["Leave lasts 28 days."])
@@ -41,6 +43,9 @@ def search(settings: Settings) -> Iterator[Note]:
                 finding = "confidence is not calibrated for this pair, so every answer is held"
                 remedy = "Fit it on your own questions with `agil-gateway eval --calibrate`."
                 yield warning("encoders", finding, remedy)
+            elif index.calibration is shipped() and own.exists():
+                finding = f"{own} was fitted for other encoders or another version, and is not used"
+                yield warning("encoders", finding, "Run `agil-gateway eval --calibrate` again.")
             if _exists(settings.index_location):
                 if index.needs_rebuild():
                     yield problem("index", "it was built with another embedder", _INDEX)

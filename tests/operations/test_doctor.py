@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -8,6 +9,7 @@ from gateway.cli import main
 from gateway.config import Settings, load
 from gateway.doctor import agil_settings, data, model, setup
 from gateway.llm.speed import Pace
+from rag_index.calibration import shipped
 from tests.support.fake_llm import FakeLlm
 from tests.support.loopback import Answer, serving
 
@@ -40,6 +42,15 @@ def test_a_new_installation_is_told_all_it_lacks_and_left_untouched(tmp_path):
     ):
         assert words in found
     assert [path.name for path in tmp_path.iterdir()] == ["gateway.toml"]
+
+
+def test_a_calibration_that_is_not_used_is_named(northlight):
+    ours = load(northlight)
+    file = ours.search.calibration_file(ours.data_dir)
+    shipped().write(file)
+    assert "is not used" not in complaints(data.search(ours))
+    replace(shipped(), weights={"logit": 1.0}).write(file)
+    assert f"{file} was fitted for other encoders" in complaints(data.search(ours))
 
 
 def test_agils_settings_follow_the_budgets_and_the_keys():
