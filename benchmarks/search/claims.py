@@ -8,7 +8,6 @@ import argparse
 import csv
 from collections import defaultdict
 from pathlib import Path
-from statistics import fmean
 
 from benchmarks.search.quality import table
 from benchmarks.search.sets import wiki_pages
@@ -30,20 +29,32 @@ def main() -> None:
     pages = {(wiki, page.path): page for wiki in wikis for page in wiki_pages(data, wiki)}
     embedder = load().embedder
 
-    refused = defaultdict(list)
+    faithful, wrong = defaultdict(list), defaultdict(list)
     for row in rows:
         source, topic = _cited(pages[row["wiki"], row["path"]], row["source"])
         translated = language(row["faithful"]) != language(source)
-        for kind, text in (
-            ("Faithful, translated" if translated else "Faithful", row["faithful"]),
-            (f"Wrong: {row['fault']}", row["unfaithful"]),
-        ):
-            claims = (Claim(sentence, [source], topic) for sentence in sentences(plain(text)))
-            refused[kind].append(any(flaw(claim, row["question"], embedder) for claim in claims))
+        good, bad = (
+            not any(
+                flaw(Claim(sentence, [source], topic), row["question"], embedder)
+                for sentence in sentences(plain(row[column]))
+            )
+            for column in ("faithful", "unfaithful")
+        )
+        faithful["Translated" if translated else "In one language"].append(good)
+        for kind in (row["fault"], "all"):
+            wrong[kind].append((bad, good))
+    table("Faithful answers | Pass", ((kind, _count(each)) for kind, each in faithful.items()))
     table(
-        "Answer | Sentences | Refused",
-        ((kind, len(each), fmean(each)) for kind, each in sorted(refused.items())),
+        "Fault | Pass | Pass, where the faithful twin does",
+        (
+            (kind, _count([bad for bad, _ in each]), _count([bad for bad, good in each if good]))
+            for kind, each in sorted(wrong.items())
+        ),
     )
+
+
+def _count(passed: list[bool]) -> str:
+    return f"{sum(passed)} of {len(passed)}"
 
 
 def _cited(page: Document, phrase: str) -> tuple[str, str]:

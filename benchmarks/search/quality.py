@@ -107,7 +107,7 @@ def conditions(index: Index, sets: Sequence[QuestionSet], unanswerable: Question
         yield confidence_row("As above", *trials(index, some))
         yield confidence_row("Reranking two at most", *trials(index, some, depth=2))
         yield confidence_row("Five pages", *trials(index, some, wiki="random"))
-        yield confidence_row("Five pages on one subject", *trials(index, some, wiki="neighbours"))
+        yield confidence_row("Five adjacent pages", *trials(index, some, wiki="neighbours"))
         misleading = trials(index, some, wiki="misleading")
         yield confidence_row("Five pages, one the set's most misleading", *misleading)
         yield confidence_row("Three keywords", *trials(index, [_keywords(each) for each in some]))

@@ -28,6 +28,8 @@ def main() -> None:
         speed.compare(reported, options.work, options.timed)
     if "peer" in options.parts:
         _ask_the_rest(reported, options.work)
+    if {"quality", "bounds"}.isdisjoint(options.parts):
+        return
     with episodes.remembering_index(options.work, None) as index:
         for questions in reported:
             episodes.fill(index, questions)

@@ -72,7 +72,7 @@ def reported(data: Path) -> list[QuestionSet]:
 
 
 def wikis(data: Path) -> list[QuestionSet]:
-    """Three real wikis. Some of the questions have no answer there, and so no paths."""
+    """Other questions on the wikis of `fitting`. Some have no answer there, and so no paths."""
     return list(_written(data, "report"))
 
 

@@ -22,7 +22,7 @@ def report(index: Index, sets: Sequence[QuestionSet]) -> None:
         episodes.fill(index, questions)
         ways[questions.name].append(questions)
     table(
-        f"Asked as | {CONFIDENCE} | Right first | No answer anywhere, yet reach 0.7",
+        f"Asked as | {CONFIDENCE} | Right passage first | No answer anywhere, yet reach 0.7",
         (_row(index, name, some) for name, some in {**ways, "Pooled": list(sets)}.items()),
     )
 
@@ -55,7 +55,10 @@ def _row(index: Index, name: str, sets: Sequence[QuestionSet]) -> Sequence[objec
 
 
 def _without_passage(index: Index, questions: QuestionSet, case: Case) -> float:
-    """The confidence when the page is there, but not its passages that answer."""
+    """The confidence when the page is there, but not its passages that answer.
+
+    They still count in the term statistics, which makes their own words weigh a little less.
+    """
     candidates = index.store.candidates
 
     def others(scope: Scope, query: Query) -> tuple[list[Candidate], Statistics]:
