@@ -45,6 +45,8 @@ class Sync:
         self._allow_empty = allow_empty
         self._abilities = formats.abilities()
         self._verdicts = {p.path: p for p in previous.problems} if previous else {}
+        self._failed = {path: p for path, p in self._verdicts.items() if p.found_at and not p.stamp}
+        """What the source did not give when it was last asked."""
         self._known = {
             document.path: document for document in index.listing(report.collection, report.source)
         }
@@ -65,7 +67,7 @@ class Sync:
                 self._keep_unlisted(self._known[path], around)
             else:
                 self._gone.append(self._known[path].id)
-        self._to_read.sort(key=lambda entry: entry.path not in self._known)
+        self._to_read.sort(key=self._turn)
         self.report.pending = len(self._to_read)
 
     def apply_rights(self) -> None:
@@ -75,17 +77,16 @@ class Sync:
             self._index.restrict(self.report.collection, changes)
 
     def read(self) -> Generator[None, None, None]:
-        """Index what changed, then what is new. Yields after each document."""
+        """Index what changed, what is new, then what failed before. Yields after each document."""
         batch: list[Document] = []
         chars = errors = 0
+        queue = iter(self._to_read)
         try:
-            for entry in self._to_read:
+            for entry in queue:
                 try:
                     document = self._load(entry)
                 except SourceError as error:
-                    old = entry.path in self._known
-                    problem = Problem(entry.path, "outdated" if old else "unread", str(error))
-                    self.report.problems.append(problem)
+                    self._note_failure(entry, str(error), self.report.started_at)
                     document, errors = None, errors + 1
                 else:
                     errors = 0
@@ -102,6 +103,9 @@ class Sync:
                 yield
         except GeneratorExit:
             pass  # The caller is out of time; what has been read is still worth keeping.
+        for entry in queue:
+            if failure := self._failed.get(entry.path):  # It keeps its place in the queue.
+                self._note_failure(entry, failure.cause, failure.found_at)
         self._put(batch)
         self._reader.close()
 
@@ -159,6 +163,16 @@ class Sync:
         if stands:
             self.report.problems.append(verdict)
         return stands
+
+    def _turn(self, entry: Entry) -> tuple[float, bool]:
+        """Failures go last, the oldest first, so that those that last hold up no other document."""
+        failure = self._failed.get(entry.path)
+        return failure.found_at if failure else 0, entry.path not in self._known
+
+    def _note_failure(self, entry: Entry, cause: str, when: float) -> None:
+        old = entry.path in self._known
+        problem = Problem(entry.path, "outdated" if old else "unread", cause, found_at=when)
+        self.report.problems.append(problem)
 
     def _stamp(self, entry: Entry) -> str:
         limits = astuple(self._reader.limits)

@@ -165,6 +165,27 @@ def test_attachments_have_the_rights_of_their_page_even_when_they_cannot_be_list
     assert (company.readable("anna"), company.readable("boris")) == ({"Trips", "Rates"}, set())
 
 
+@pytest.mark.parametrize("fault", [Answer(status=500), BUSY])
+def test_pages_that_never_load_do_not_keep_the_others_from_being_read(company, wiki, fault):
+    wiki.configure(attachments=False)
+    wiki.pages = {str(n): Page("Broken") for n in range(10, 22)} | {"99": Page("New")}
+
+    def sync_thrice():
+        for _ in range(3):
+            company.clock.advance(60)
+            report = company.sync()
+        return report
+
+    wiki.faults = {r"/[12]\d\?": repeat(fault), r"/99\?": iter([Answer(status=500)])}
+    assert len(sync_thrice().problems) == 13
+    sync_thrice()
+    assert company.readable("anna") == {"New"}
+
+    wiki.pages["100"] = Page("Newer")
+    company.sync()
+    assert company.readable("anna") == {"New", "Newer"}
+
+
 def test_throttling_is_waited_out(company, wiki):
     wiki.pages = {"1": Page("Leave", "")}
     answers = [Answer(status=status, headers={"retry-after": "0"}) for status in (429, 403)]
