@@ -19,6 +19,7 @@ class Page:
     users: tuple = ()
     groups: tuple = ()
     files: dict = field(default_factory=dict)
+    files_version: int = 1
     status: str = "current"
     kind: str = "page"
     version: int = 1
@@ -34,7 +35,7 @@ class FakeConfluence:
         self.space_groups, self.space_users = ["users"], []
         self.faults = {}
         self.requests = []
-        self.media = ""
+        self.media = "/media"
 
     def __call__(self, request):
         self.requests.append(request.path)
@@ -74,6 +75,7 @@ class FakeConfluence:
                 self._files(at), q
             ),
             r"/download/attachments/(\d+)/(.+)": lambda q, at, name: self.pages[at].files[name],
+            r"/rest/api/content/att(\d+)-(.+)": lambda query, at, name: self._file(at, name),
             "/rest/api/space/HR/permissions": grants,
             "/rest/api/space/HR/permissions/anonymous": lambda query: [],
             "/rest/api/group/(.+)/member": self._members,
@@ -105,9 +107,11 @@ class FakeConfluence:
             r"/api/v2/folders/(\d+)": lambda query, at: self._page(at, self.pages[at]),
             r"/api/v2/pages/(\d+)/attachments": lambda q, at: _by_cursor(self._files(at), q),
             r"/rest/api/content/(\d+)/restriction/byOperation/read": self._restriction,
-            r"/rest/api/content/(\d+)/child/attachment/att-(.+)/download": lambda q, at, name: (
+            r"/rest/api/content/(\d+)/child/attachment/att\d+-(.+)/download": lambda q, at, name: (
                 Answer(status=302, headers={"location": f"{self.media}/{at}/{name}"})
             ),
+            r"/api/v2/attachments/att(\d+)-(.+)": lambda query, at, name: self._file(at, name),
+            r"/media/(\d+)/(.+)": lambda query, at, name: self.pages[at].files[name],
             "/rest/api/group": groups,
             "/rest/api/group/id-(.+)/membersByGroupId": self._members,
             "/rest/api/user": lambda query: self._user(query["accountId"].removeprefix("id-")),
@@ -130,16 +134,15 @@ class FakeConfluence:
         return self._page(at, page) | {"body": {"storage": {"value": page.body}}}
 
     def _files(self, at):
-        return [
-            {"id": f"att-{name}", "title": name, "version": {"number": 1}, "webuiLink": f"/{name}"}
-            | {
-                "_links": {
-                    "webui": f"/{name}",
-                    "download": f"/download/attachments/{at}/{name}?v=1",
-                }
-            }
-            for name in self.pages[at].files
-        ]
+        return [self._file(at, name) for name in self.pages[at].files]
+
+    def _file(self, at, name):
+        page = self.pages[at]
+        common = {"id": f"att{at}-{name}", "title": name, "version": {"number": page.files_version}}
+        if self.cloud:
+            return common | {"webuiLink": f"/{name}"}
+        links = {"webui": f"/{name}", "download": f"/download/attachments/{at}/{name}?v=1"}
+        return common | {"_links": links}
 
     def _restriction(self, query, at):
         page = self.pages[at]

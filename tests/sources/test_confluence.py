@@ -186,6 +186,22 @@ def test_pages_that_never_load_do_not_keep_the_others_from_being_read(company, w
     assert company.readable("anna") == {"New", "Newer"}
 
 
+def test_an_upload_during_the_sync_is_not_indexed_under_the_earlier_rights(company, wiki):
+    page = wiki.pages["1"] = Page("Trips", files={"rates.txt": b"Nothing yet."})
+
+    def upload():
+        page.users, page.files_version = ["anna"], 2
+        page.files["rates.txt"] = b"The code is ZEBRA77."
+        yield None
+
+    wiki.faults = {"download": upload()}
+    report = company.sync()
+    assert "ZEBRA77" not in company.found("boris", "code")
+    assert "edited during the sync" in report.problems[0].cause
+    assert company.sync().ok
+    assert "ZEBRA77" in company.found("anna", "code")
+
+
 def test_throttling_is_waited_out(company, wiki):
     wiki.pages = {"1": Page("Leave", "")}
     answers = [Answer(status=status, headers={"retry-after": "0"}) for status in (429, 403)]

@@ -48,6 +48,10 @@ class Api(ABC):
     def attachments(self, page_id: str) -> Iterator[Item]: ...
 
     @abstractmethod
+    def attachment(self, file_id: str) -> Any:
+        """With its current version."""
+
+    @abstractmethod
     def page(self, page_id: str) -> Any:
         """With its version and its body in the storage format."""
 

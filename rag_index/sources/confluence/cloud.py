@@ -48,6 +48,9 @@ class Cloud(Api):
             version = file["version"]["number"]
             yield Item(file["id"], file["title"], version, file["webuiLink"], download)
 
+    def attachment(self, file_id: str) -> Any:
+        return self._get(f"/api/v2/attachments/{file_id}")
+
     def page(self, page_id: str) -> Any:
         return self._get(f"/api/v2/pages/{page_id}", {"body-format": "storage"})
 

@@ -27,6 +27,9 @@ class Server(Api):
         path = f"/rest/api/content/{page_id}/child/attachment"
         return map(_item, self._by_offset(path, {"expand": "version"}))
 
+    def attachment(self, file_id: str) -> Any:
+        return self._get(f"/rest/api/content/{file_id}", {"expand": "version"})
+
     def page(self, page_id: str) -> Any:
         return self._get(f"/rest/api/content/{page_id}", {"expand": "version,body.storage"})
 

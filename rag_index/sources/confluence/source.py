@@ -5,11 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
+from typing import Any
 
 from rag_index import formats
 from rag_index.access import NOBODY, Audience
 from rag_index.documents import digest
-from rag_index.formats import Content
+from rag_index.formats import Content, Limits
 from rag_index.formats.content import tidy
 from rag_index.formats.isolation import Reader
 from rag_index.sources.base import Entry, Rules, Skipped, SourceError, Unlisted
@@ -65,18 +66,24 @@ class Confluence:
 
     def load(self, entry: Entry, reader: Reader) -> Content:
         if entry.suffix != _PAGE:
-            data = self._api.download(entry.locator, reader.limits)
-            is_page = data[:512].lstrip().lower().startswith((b"<!doctype html", b"<html"))
-            if is_page and entry.suffix not in (".html", ".htm", ".xhtml"):
-                raise SourceError("its download gave a web page, such as a login form")
+            data = self._download(entry, reader.limits)
             return replace(reader.read(entry.suffix, data), permalink="")
         page_id, version = entry.locator.split()
         with documented("Confluence"):
             page = self._api.page(page_id)
-            if page["version"]["number"] != int(version):  # The rights we hold may be older too.
-                raise SourceError("edited during the sync; the next one will read it")
+            _check_version(page, version)
             markup = page["body"]["storage"]["value"].encode(errors="ignore")
         return reader.read(_PAGE, markup)
+
+    def _download(self, entry: Entry, limits: Limits) -> bytes:
+        file_id, version, link = entry.locator.split(" ", 2)
+        data = self._api.download(link, limits)
+        with documented("Confluence"):
+            _check_version(self._api.attachment(file_id), version)
+        is_page = data[:512].lstrip().lower().startswith((b"<!doctype html", b"<html"))
+        if is_page and entry.suffix not in (".html", ".htm", ".xhtml"):
+            raise SourceError("its download gave a web page, such as a login form")
+        return data
 
     def _page_entries(self, space: str, page: Item) -> list[Entry | Unlisted | Skipped]:
         path = f"{space}/{page.id}"
@@ -120,8 +127,14 @@ class Confluence:
             stamp=self._stamp(file),
             title=title_from_path(file.title),
             url=self._api.link(file.link),
-            locator=file.download,
+            locator=f"{file.id} {file.version} {file.download}",
         )
 
     def _stamp(self, item: Item) -> str:
         return digest(item.id, item.version, item.title, self._api.link(item.link))
+
+
+def _check_version(content: dict[str, Any], listed: str) -> None:
+    """A newer version may have narrower rights than those that were listed."""
+    if content["version"]["number"] != int(listed):
+        raise SourceError("edited during the sync; the next one will read it")
