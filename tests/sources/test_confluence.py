@@ -202,6 +202,18 @@ def test_an_upload_during_the_sync_is_not_indexed_under_the_earlier_rights(compa
     assert "ZEBRA77" in company.found("anna", "code")
 
 
+def test_attachments_whose_files_are_lost_do_not_stop_the_sync(company, wiki):
+    files = {f"lost{n}.txt": b"Text." for n in range(6)}
+    wiki.pages = {"1": Page("Old", files=files), "2": Page("New")}
+    wiki.faults = {"download": repeat(Answer(status=404))}
+    report = company.sync()
+    assert (report.failures, [p.kind for p in report.problems]) == ([], ["unread"] * 6)
+    assert company.readable("anna") == {"Old", "New"}
+    wiki.faults = {}
+    company.clock.advance(DAY + 1)
+    assert company.sync().added == 6
+
+
 def test_throttling_is_waited_out(company, wiki):
     wiki.pages = {"1": Page("Leave", "")}
     answers = [Answer(status=status, headers={"retry-after": "0"}) for status in (429, 403)]

@@ -10,14 +10,14 @@ from typing import Any
 from rag_index import formats
 from rag_index.access import NOBODY, Audience
 from rag_index.documents import digest
-from rag_index.formats import Content, Limits
+from rag_index.formats import Content, Limits, Unreadable
 from rag_index.formats.content import tidy
 from rag_index.formats.isolation import Reader
 from rag_index.sources.base import Entry, Rules, Skipped, SourceError, Unlisted
 from rag_index.sources.confluence.api import Api, Item
 from rag_index.sources.confluence.rights import Rights
 from rag_index.sources.folder import title_from_path
-from rag_index.sources.web import Unreachable, documented
+from rag_index.sources.web import Refused, Unreachable, documented
 
 _PAGE = ".confluence"
 _PARALLEL_REQUESTS = 4
@@ -77,7 +77,12 @@ class Confluence:
 
     def _download(self, entry: Entry, limits: Limits) -> bytes:
         file_id, version, link = entry.locator.split(" ", 2)
-        data = self._api.download(link, limits)
+        try:
+            data = self._api.download(link, limits)
+        except Refused as error:
+            if error.status == 404:
+                raise Unreadable("the wiki lists it, but its download gives HTTP 404") from error
+            raise
         with documented("Confluence"):
             _check_version(self._api.attachment(file_id), version)
         is_page = data[:512].lstrip().lower().startswith((b"<!doctype html", b"<html"))
