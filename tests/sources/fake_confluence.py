@@ -139,10 +139,11 @@ class FakeConfluence:
     def _file(self, at, name):
         page = self.pages[at]
         common = {"id": f"att{at}-{name}", "title": name, "version": {"number": page.files_version}}
+        size = {"fileSize": len(page.files[name])}
         if self.cloud:
-            return common | {"webuiLink": f"/{name}"}
+            return common | size | {"webuiLink": f"/{name}"}
         links = {"webui": f"/{name}", "download": f"/download/attachments/{at}/{name}?v=1"}
-        return common | {"_links": links}
+        return common | {"_links": links, "extensions": size}
 
     def _restriction(self, query, at):
         page = self.pages[at]

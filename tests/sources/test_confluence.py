@@ -214,6 +214,15 @@ def test_attachments_whose_files_are_lost_do_not_stop_the_sync(company, wiki):
     assert company.sync().added == 6
 
 
+@pytest.mark.parametrize("name", ["rates.doc", "rates.xls"])
+def test_an_office_file_that_is_html_is_told_from_a_login_page(company, wiki, name):
+    wiki.pages = {"1": Page("Trips", files={name: b"<html><p>The rate is 700.</p></html>"})}
+    wiki.faults = {"download": iter([LOGIN_PAGE])}
+    assert "login form" in company.sync().problems[0].cause
+    assert company.sync().ok
+    assert "700" in company.found("anna", "rate")
+
+
 def test_throttling_is_waited_out(company, wiki):
     wiki.pages = {"1": Page("Leave", "")}
     answers = [Answer(status=status, headers={"retry-after": "0"}) for status in (429, 403)]

@@ -21,6 +21,8 @@ class Item:
     link: str
     """Its address for people, relative to the site."""
     download: str = ""
+    size: int = 0
+    """In bytes, if the wiki names it."""
 
 
 @dataclass(slots=True)

@@ -45,8 +45,8 @@ class Cloud(Api):
         for file in self._by_cursor(f"/api/v2/pages/{page_id}/attachments", {"status": "current"}):
             # Its own `downloadLink` is for browsers, and refuses API tokens.
             download = f"/rest/api/content/{page_id}/child/attachment/{file['id']}/download"
-            version = file["version"]["number"]
-            yield Item(file["id"], file["title"], version, file["webuiLink"], download)
+            version, size = file["version"]["number"], int(file.get("fileSize") or 0)
+            yield Item(file["id"], file["title"], version, file["webuiLink"], download, size)
 
     def attachment(self, file_id: str) -> Any:
         return self._get(f"/api/v2/attachments/{file_id}")

@@ -61,7 +61,8 @@ class Server(Api):
 def _item(content: dict[str, Any]) -> Item:
     links, version = content["_links"], content["version"]["number"]
     download = links.get("download", "")
-    return Item(str(content["id"]), content["title"], version, links["webui"], download)
+    size = int(content.get("extensions", {}).get("fileSize") or 0)
+    return Item(str(content["id"]), content["title"], version, links["webui"], download, size)
 
 
 def _is_view(grant: dict[str, Any]) -> bool:

@@ -76,7 +76,7 @@ class Confluence:
         return reader.read(_PAGE, markup)
 
     def _download(self, entry: Entry, limits: Limits) -> bytes:
-        file_id, version, link = entry.locator.split(" ", 2)
+        file_id, version, size, link = entry.locator.split(" ", 3)
         try:
             data = self._api.download(link, limits)
         except Refused as error:
@@ -86,7 +86,8 @@ class Confluence:
         with documented("Confluence"):
             _check_version(self._api.attachment(file_id), version)
         is_page = data[:512].lstrip().lower().startswith((b"<!doctype html", b"<html"))
-        if is_page and entry.suffix not in (".html", ".htm", ".xhtml"):
+        # Many programs export HTML under the name `.doc` or `.xls`.
+        if is_page and len(data) != int(size) and entry.suffix not in (".html", ".htm", ".xhtml"):
             raise SourceError("its download gave a web page, such as a login form")
         return data
 
@@ -132,7 +133,7 @@ class Confluence:
             stamp=self._stamp(file),
             title=title_from_path(file.title),
             url=self._api.link(file.link),
-            locator=f"{file.id} {file.version} {file.download}",
+            locator=f"{file.id} {file.version} {file.size} {file.download}",
         )
 
     def _stamp(self, item: Item) -> str:
