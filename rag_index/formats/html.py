@@ -24,7 +24,10 @@ _NOT_TEXT = frozenset(
     {"button", "head", "iframe", "nav", "noscript", "object", "script", "select", "style", "svg"}
     | {"template", "del", "s", "strike"}  # What is struck out no longer holds.
 )
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDDEN_OR_STRUCK = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|text-decoration(-line)?\s*:[^;:]*line-through",
+    re.IGNORECASE,
+)
 _OWN_ID = re.compile(r"\{#([\w.:-]+)\}$")
 _MAX_COLUMNS = 200
 
@@ -168,7 +171,7 @@ def _is_unseen(node: HtmlElement) -> bool:
         not isinstance(node.tag, str)
         or node.tag in _NOT_TEXT
         or "hidden" in node.attrib
-        or _HIDDEN.search(node.get("style", "")) is not None
+        or _HIDDEN_OR_STRUCK.search(node.get("style", "")) is not None
     )
 
 

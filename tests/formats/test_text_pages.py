@@ -168,6 +168,16 @@ def test_a_web_page_gives_its_content_without_its_furniture():
     assert [(b.text, b.anchor) for b in content.blocks] == [("Leave", "top"), ("28 days^1", "top")]
 
 
+@pytest.mark.parametrize("suffix", [".confluence", ".html"])
+@pytest.mark.parametrize(
+    "style",
+    ["text-decoration: line-through;", "color:red;TEXT-DECORATION-LINE:underline line-through"],
+)
+def test_text_that_a_style_strikes_out_is_dropped(suffix, style):
+    new = '<span style="text-decoration: underline;">700</span>'
+    assert texts(suffix, f'<p>Pay <span style="{style}">500</span> {new}</p>') == ["Pay 700"]
+
+
 def test_markup_too_deep_to_parse_is_refused_rather_than_cut_short():
     with pytest.raises(Unreadable, match="nested"):
         page("<div>" * 5000 + "the end", ".html")
