@@ -34,7 +34,7 @@ def test_every_page_of_a_shrunken_listing_is_indexed_and_a_broken_one_deletes_no
     wiki.pages = {str(n): Page(f"Page {n}", "") for n in range(260)}
     assert (company.sync().added, len(company.documents())) == (260, 260)
 
-    wiki.faults = {r"(content\?.*start=50|cursor=at50)": repeat(Answer(status=500))}
+    wiki.faults = {r"(content\?.*start=49|cursor=at50)": repeat(Answer(status=500))}
     report = company.sync()
     assert "HTTP 500" in report.failures[0]
     assert len(company.readable("boris")) == 260
@@ -221,6 +221,24 @@ def test_an_office_file_that_is_html_is_told_from_a_login_page(company, wiki, na
     assert "login form" in company.sync().problems[0].cause
     assert company.sync().ok
     assert "700" in company.found("anna", "rate")
+
+
+@pytest.mark.parametrize("wiki", ["server"], indirect=True)
+def test_a_page_deleted_during_the_listing_takes_no_other_with_it(company, wiki):
+    wiki.configure(attachments=False)
+    wiki.pages = {str(n): Page(f"Page {n}", "") for n in range(60)}
+    company.sync()
+
+    def delete():
+        wiki.pages["3"].status = "trashed"
+        yield None
+
+    wiki.faults = {r"content\?.*start=[1-9]": delete()}
+    report = company.sync()
+    assert "Page 50" in company.readable("anna")
+    assert "changed while it was listed" in report.failures[0]
+    report = company.sync()
+    assert (report.ok, report.removed, report.documents) == (True, 1, 59)
 
 
 def test_throttling_is_waited_out(company, wiki):

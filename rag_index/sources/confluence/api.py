@@ -100,15 +100,26 @@ class Api(ABC):
     def _get(self, path: str, params: Params | None = None) -> Any:
         return self._web.json(self.link(path), params)
 
-    def _by_offset(self, path: str, params: Params | None = None) -> Iterator[Any]:
-        """The server may shrink a page and then miscount its own next link, so we count."""
+    def _by_offset(
+        self, path: str, params: Params | None = None, *, gapless: bool = False
+    ) -> Iterator[Any]:
+        """The server may shrink a page and then miscount its own next link, so we count.
+
+        A deletion shifts the offsets, and an item is missed. A `gapless` listing asks for the last
+        item of each page again, and fails at its end if one of them did not come.
+        """
         start, last = 0, None
+        seam, shifted = None, False
         while True:
             reply = self._get(path, {**(params or {}), "start": start, "limit": 200})
             results = list(reply["results"])
             if results == last:
                 raise SourceError(f"{path}: the listing does not advance")
-            yield from results
+            shifted |= seam is not None and all(item["id"] != seam for item in results)
+            yield from (item for item in results if seam is None or item["id"] != seam)
             if not results or not reply.get("_links", {}).get("next"):
-                return
-            start, last = start + len(results), results
+                break
+            seam = results[-1]["id"] if gapless and len(results) > 1 else None
+            start, last = start + len(results) - (seam is not None), results
+        if shifted:
+            raise SourceError(f"{path}: changed while it was listed; the next sync lists it again")

@@ -16,7 +16,8 @@ class Server(Api):
 
     def pages(self, space: str) -> Iterator[Item]:
         query = {"spaceKey": space, "type": "page", "status": "current"}
-        for page in self._by_offset("/rest/api/content", query | {"expand": "version,ancestors"}):
+        query |= {"expand": "version,ancestors"}
+        for page in self._by_offset("/rest/api/content", query, gapless=True):
             self._ancestors[str(page["id"])] = [str(above["id"]) for above in page["ancestors"]]
             yield _item(page)
 
@@ -25,7 +26,7 @@ class Server(Api):
 
     def attachments(self, page_id: str) -> Iterator[Item]:
         path = f"/rest/api/content/{page_id}/child/attachment"
-        return map(_item, self._by_offset(path, {"expand": "version"}))
+        return map(_item, self._by_offset(path, {"expand": "version"}, gapless=True))
 
     def attachment(self, file_id: str) -> Any:
         return self._get(f"/rest/api/content/{file_id}", {"expand": "version"})
