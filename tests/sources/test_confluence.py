@@ -241,6 +241,17 @@ def test_a_page_deleted_during_the_listing_takes_no_other_with_it(company, wiki)
     assert (report.ok, report.removed, report.documents) == (True, 1, 59)
 
 
+def test_a_group_outlasts_an_outage_but_not_a_refusal(company, wiki):
+    wiki.pages = {"1": Page("Pay", groups=["HR team"]), "2": Page("Leave")}
+    company.sync()
+    wiki.faults = {"team/member": repeat(Answer(status=500))}
+    assert company.sync().failures
+    assert company.readable("anna") == {"Pay", "Leave"}
+    wiki.faults = {"team/member": repeat(Answer(status=403))}
+    assert "nobody counts as a member of HR team" in company.sync().failures[0]
+    assert company.readable("anna") == {"Leave"}
+
+
 def test_throttling_is_waited_out(company, wiki):
     wiki.pages = {"1": Page("Leave", "")}
     answers = [Answer(status=status, headers={"retry-after": "0"}) for status in (429, 403)]
