@@ -187,7 +187,10 @@ class Sync:
     def _keep_unlisted(self, known: DocumentInfo, gaps: list[Unlisted]) -> None:
         age = self.report.started_at - (self.report.listed_at or 0)
         if self._source.has_own_rights and age >= RIGHTS_LAST:
-            self._hide(known.path, known.title, "its rights could not be refreshed for a day")
+            cause = (
+                "its rights are unknown, and the source has not been listed in full within a day"
+            )
+            self._hide(known.path, known.title, cause)
             return
         bounds = [self._source.rules.audience(known.path), *(gap.audience for gap in gaps)]
         lists = (names for bound in bounds if bound for names in bound.lists)

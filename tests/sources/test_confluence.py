@@ -119,7 +119,7 @@ def test_rights_that_cannot_be_refreshed_for_a_day_hide_their_pages(company, wik
     assert company.readable("anna") == {"Leave"}
     monkeypatch.delenv("CONFLUENCE_TOKEN")
     company.clock.advance(120)
-    assert "could not be refreshed for a day" in company.sync().problems[0].cause
+    assert "listed in full within a day" in company.sync().problems[0].cause
     assert company.readable("anna") == set()
 
 
@@ -250,6 +250,17 @@ def test_a_group_outlasts_an_outage_but_not_a_refusal(company, wiki):
     wiki.faults = {"team/member": repeat(Answer(status=403))}
     assert "nobody counts as a member of HR team" in company.sync().failures[0]
     assert company.readable("anna") == {"Leave"}
+
+
+def test_the_day_of_grace_counts_from_the_last_full_listing_of_the_source(company, wiki):
+    wiki.pages = {"1": Page("Leave")}
+    wiki.configure(spaces=["HR", "GONE"])
+    wiki.faults = {"spaceKey=GONE": repeat(Answer(status=404))}
+    company.sync()
+    assert company.readable("anna") == {"Leave"}
+    wiki.faults[r"content\?|/pages\?"] = repeat(Answer(status=500))
+    assert "has not been listed in full within a day" in company.sync().problems[0].cause
+    assert company.readable("anna") == set()
 
 
 def test_throttling_is_waited_out(company, wiki):
