@@ -13,7 +13,7 @@ from rag_index.documents import Document, DocumentInfo, digest
 from rag_index.formats import Unreadable
 from rag_index.formats.isolation import Reader
 from rag_index.index import Index
-from rag_index.sources import Entry, Skipped, Source, SourceError, Unlisted
+from rag_index.sources import Entry, Skipped, Source, SourceError, Unlisted, Withheld
 from rag_index.sources.base import RIGHTS_LAST
 from rag_index.sync_report import Problem, SyncReport
 
@@ -125,6 +125,8 @@ class Sync:
                     yield item
                 elif isinstance(item, Skipped):
                     self.report.skipped[item.kind] = self.report.skipped.get(item.kind, 0) + 1
+                elif isinstance(item, Withheld):
+                    self.report.problems.append(Problem(item.prefix, "hidden", item.cause))
                 elif item.path not in listed:
                     listed.add(item.path)
                     self._compare(item)

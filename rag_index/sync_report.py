@@ -8,7 +8,7 @@ from typing import Literal
 class Problem:
     path: str
     kind: Literal["unread", "partial", "hidden", "outdated"]
-    """Not indexed; indexed in part; shown to nobody; or indexed as it was before a change."""
+    """Not indexed; indexed in part; kept from its readers; or indexed as it was before a change."""
     cause: str
     stamp: str = ""
     """While the file keeps this stamp, a sync repeats the verdict and spares itself the file."""

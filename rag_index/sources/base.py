@@ -54,6 +54,14 @@ class Skipped:
     kind: str
 
 
+@dataclass(frozen=True, slots=True)
+class Withheld:
+    """Some who may read the documents under `prefix` at the source are not in their audience."""
+
+    prefix: str
+    cause: str
+
+
 class Source(Protocol):
     @property
     def parts(self) -> Iterable[str]:
@@ -66,7 +74,7 @@ class Source(Protocol):
     def has_own_rights(self) -> bool:
         """Whether rights are kept at the source, and so go stale while it is out of reach."""
 
-    def entries(self, part: str) -> Iterator[Entry | Unlisted | Skipped]:
+    def entries(self, part: str) -> Iterator[Entry | Unlisted | Skipped | Withheld]:
         """Raises `SourceError` if the listing cannot be finished."""
 
     def load(self, entry: Entry, reader: Reader) -> Content:

@@ -33,6 +33,7 @@ class FakeConfluence:
         self.pages = {}
         self.members = {"users": ["anna", "boris"], "HR team": ["anna"]}
         self.space_groups, self.space_users = ["users"], []
+        self.space_roles = []
         self.faults = {}
         self.requests = []
         self.media = "/media"
@@ -93,6 +94,7 @@ class FakeConfluence:
             edit = {"operation": {"key": "create", "targetType": "page"}}
             who = [{"type": "group", "id": f"id-{name}"} for name in self.space_groups]
             who += [{"type": "user", "id": f"id-{name}"} for name in self.space_users]
+            who += [{"type": "role", "id": name} for name in self.space_roles]
             others = edit | {"principal": {"type": "group", "id": "id-users"}}
             return _by_cursor([others, *(view | {"principal": one} for one in who)], query)
 

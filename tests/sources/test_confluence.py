@@ -263,6 +263,19 @@ def test_the_day_of_grace_counts_from_the_last_full_listing_of_the_source(compan
     assert company.readable("anna") == set()
 
 
+@pytest.mark.parametrize("wiki", ["cloud"], indirect=True)
+def test_a_grant_that_lets_nobody_in_is_named_and_holds_up_nothing(company, wiki):
+    wiki.pages = {"1": Page("Leave"), "2": Page("Old")}
+    wiki.space_roles, wiki.space_groups = ["viewers"], ["HR team", "unlisted"]
+    company.sync()
+    del wiki.pages["2"]
+    report = company.sync()
+    assert [(p.path, p.kind) for p in report.problems] == [("HR", "hidden")]
+    assert "group id-unlisted, role viewers" in report.problems[0].cause
+    assert (report.failures, report.removed) == ([], 1)
+    assert (company.readable("anna"), company.readable("boris")) == ({"Leave"}, set())
+
+
 def test_throttling_is_waited_out(company, wiki):
     wiki.pages = {"1": Page("Leave", "")}
     answers = [Answer(status=status, headers={"retry-after": "0"}) for status in (429, 403)]

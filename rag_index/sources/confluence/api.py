@@ -31,6 +31,8 @@ class Readers:
 
     users: list[Account] = field(default_factory=list)
     groups: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    """Those whose people cannot be listed, such as roles."""
 
 
 class Api(ABC):

@@ -64,6 +64,8 @@ class Cloud(Api):
                 readers.users.append(self._user(who))
             elif kind == "group" and who in self._group_names:
                 readers.groups.append(self._group_names[who])
+            else:
+                readers.ignored.append(f"{kind} {who}")
         return readers
 
     def members(self, group: str) -> Iterator[Account]:

@@ -26,10 +26,12 @@ class Rights:
         self._asking: dict[str, threading.Lock] = {}
         self._users: dict[str, Account] = {}
         self._groups: set[str] = set()
+        self.ignored: dict[str, list[str]] = {}
+        """By space, the grants that let nobody in."""
 
     def of_space(self, space: str) -> Level:
         advice = "; to do without, see `space_rights`"
-        level = self._level(f"space {space}", partial(self._api.space_readers, space), advice)
+        level = self._level(f"space {space}", partial(self._space_readers, space), advice)
         if level == ():
             raise SourceError(f"space {space} names no user or group who may view it{advice}")
         return level
@@ -57,6 +59,11 @@ class Rights:
                 membership = replace(member, groups=(self._prefix + group,))
                 users[member.id] = users.get(member.id, member).joined(membership)
         return list(users.values())
+
+    def _space_readers(self, space: str) -> Readers | None:
+        if readers := self._api.space_readers(space):
+            self.ignored[space] = readers.ignored
+        return readers
 
     def _members(self, group: str, failures: list[str]) -> list[Account]:
         try:

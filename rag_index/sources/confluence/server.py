@@ -42,6 +42,7 @@ class Server(Api):
         return Readers(
             [self._user(subject["userKey"]) for subject in subjects if subject["type"] == "user"],
             [subject["name"] for subject in subjects if subject["type"] == "group"],
+            [subject["type"] for subject in subjects if subject["type"] not in ("user", "group")],
         )
 
     def members(self, group: str) -> Iterator[Account]:

@@ -13,7 +13,7 @@ from rag_index.documents import digest
 from rag_index.formats import Content, Limits, Unreadable
 from rag_index.formats.content import tidy
 from rag_index.formats.isolation import Reader
-from rag_index.sources.base import Entry, Rules, Skipped, SourceError, Unlisted
+from rag_index.sources.base import Entry, Rules, Skipped, SourceError, Unlisted, Withheld
 from rag_index.sources.confluence.api import Api, Item
 from rag_index.sources.confluence.rights import Rights
 from rag_index.sources.folder import title_from_path
@@ -44,7 +44,7 @@ class Confluence:
         self._space_rights = space_rights
         self._attachments = attachments
 
-    def entries(self, part: str) -> Iterator[Entry | Unlisted | Skipped]:
+    def entries(self, part: str) -> Iterator[Entry | Unlisted | Skipped | Withheld]:
         pages: list[Item] = []
         failure = None
         with documented("Confluence"):
@@ -61,6 +61,9 @@ class Confluence:
                 yield from found
         finally:
             pool.shutdown(cancel_futures=True)
+        if ignored := ", ".join(self.rights.ignored.get(part, ())):
+            cause = f"from those who may view it only as {ignored}, whose people cannot be listed"
+            yield Withheld(part, f"{cause}; to do without, see `space_rights`")
         if failure:
             raise failure
 
