@@ -8,6 +8,7 @@ from playwright.async_api import expect
 
 from gateway.config import TenantSettings, load
 from gateway.config.review import ReviewSettings
+from gateway.indexing import sync_all
 from gateway.review import Role
 from tests.console import browsing
 from tests.console.support import (
@@ -36,9 +37,13 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-async def server(indexed_company, tmp_path_factory, encoders):
-    folder = shutil.copytree(indexed_company, tmp_path_factory.mktemp("console") / "northlight")
-    settings = load(folder / "gateway.toml")
+def company(indexed_company, tmp_path_factory):
+    return shutil.copytree(indexed_company, tmp_path_factory.mktemp("console") / "northlight")
+
+
+@pytest.fixture(scope="module")
+async def server(company, encoders):
+    settings = load(company / "gateway.toml")
     tenants = settings.tenants | {"acme": TenantSettings()}
     never_autonomous = ReviewSettings(threshold=100)
     settings = settings.model_copy(update={"tenants": tenants, "review": never_autonomous})
@@ -84,6 +89,27 @@ async def window(browser, site):
 
 def approver(site, name="anna"):
     return account(site, name, user_id="anna")
+
+
+async def editing(site, window, question=SICK_DAYS):
+    """An item's page and its edit box, in which the reviewer has begun to type."""
+    item, page = await held(site, question), await window(approver(site))
+    await page.goto(f"/console{item}")
+    await page.keyboard.press("e")
+    await page.keyboard.type(" Ask HR")
+    return page, page.locator("#text")
+
+
+async def hold_forms(page):
+    """From now on the page's forms are not sent, and `sent` lists their actions."""
+    await page.evaluate("""() => {
+        window.sent = [];
+        addEventListener("submit", (event) => {
+            event.preventDefault();
+            event.stopPropagation();
+            sent.push(event.submitter.value);
+        }, true);
+    }""")
 
 
 async def test_an_edited_answer_reaches_the_status_page_and_asking_again(site, window):
@@ -199,6 +225,43 @@ async def test_the_keyboard_is_enough_in_russian(site, window):
     results = [await site.ask(question, "anna") for question in questions]
     assert [result.outcome for result in results] == ["answered", "answered", "rejected"]
     assert results[1].reply.answer.endswith(". Ask HR and read more.")
+
+
+async def test_e_returns_to_an_open_editor(site, window):
+    page, box = await editing(site, window)
+    await hold_forms(page)
+    await page.keyboard.press("Escape")
+    await page.keyboard.press("e")
+    await page.keyboard.type(" at once.")
+    assert await page.evaluate("sent") == []
+    assert (await box.input_value()).endswith(" Ask HR at once.")
+
+
+async def test_a_shows_a_folded_edit_and_sends_the_draft_only_without_one(site, window):
+    page, box = await editing(site, window)
+    await hold_forms(page)
+    await page.get_by_text("Edit the draft").click()
+    await page.keyboard.press("a")
+    assert await page.evaluate("sent") == []
+    await expect(box).to_be_focused()
+
+    for _ in " Ask HR":
+        await page.keyboard.press("Backspace")
+    await page.get_by_text("Edit the draft").click()
+    await page.keyboard.press("a")
+    assert await page.evaluate("sent") == ["approve"]
+
+
+async def test_e_enters_the_editor_that_a_changed_source_left_open(site, window, company):
+    item, gateway = await held(site), site.gateway
+    source = company / "hr" / "benefits.md"
+    source.write_text(source.read_text().replace("5 paid", "5 fully paid"))
+    sync_all(gateway.settings, gateway.library.index, gateway.db)
+    page = await window(approver(site))
+    await page.goto(f"/console{item}")
+    await expect(page.get_by_text("Changed since this draft was made")).to_be_visible()
+    await page.keyboard.type("e Or ask HR.")
+    assert (await page.locator("#text").input_value()).endswith(" Or ask HR.")
 
 
 async def test_every_page_passes_axe_and_fits_a_phone(site, window):

@@ -82,6 +82,7 @@ showPicked();
 const editor = document.getElementById("editor");
 const text = document.getElementById("text");
 const changes = document.getElementById("changes");
+const isEdited = () => editor !== null && text.value !== text.dataset.draft;
 
 async function compare() {
   const typed = text.value;
@@ -101,12 +102,16 @@ if (changes) {
   });
 }
 
-editor?.querySelector("summary").addEventListener("click", (event) => {
-  if (editor.open) return;
-  event.preventDefault();
+function enterEditor() {
   editor.open = true;
   text.focus();
   text.setSelectionRange(text.value.length, text.value.length);
+}
+
+editor?.querySelector("summary").addEventListener("click", (event) => {
+  if (editor.open) return;
+  event.preventDefault();
+  enterEditor();
 });
 
 // The keyboard. Keys go by position, so they work in a Russian layout too.
@@ -144,10 +149,10 @@ document.addEventListener("keydown", (event) => {
   if (batch && QUEUE_KEYS[letter]) return QUEUE_KEYS[letter]();
   const control = letter && all(`[aria-keyshortcuts="${letter}"]`).find(isShown);
   // A key that is held down must not decide the next item too.
-  if (control && !event.repeat) {
-    event.preventDefault();
-    control.click();
-  }
+  if (!control || event.repeat) return;
+  event.preventDefault();
+  if (letter === "E" || (letter === "A" && isEdited())) return enterEditor();
+  control.click();
 });
 
 // Forms.
