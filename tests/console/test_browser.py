@@ -264,6 +264,29 @@ async def test_e_enters_the_editor_that_a_changed_source_left_open(site, window,
     assert (await page.locator("#text").input_value()).endswith(" Or ask HR.")
 
 
+@pytest.mark.parametrize(("key", "action"), [("r", "reject"), ("s", "escalate")])
+async def test_ctrl_enter_confirms_the_open_dialog_wherever_the_focus_is(site, window, key, action):
+    account(site, "head", Role.DEPT_HEAD, user_id="vera")
+    page, box = await editing(site, window)
+    await hold_forms(page)
+    await page.keyboard.press("Escape")
+    await page.keyboard.press(key)
+    await page.get_by_role("dialog").get_by_role("heading").click()
+    await page.keyboard.press("Control+Enter")
+    await box.press("Control+Enter")
+    assert await page.evaluate("sent") == [action, action]
+
+
+async def test_ctrl_enter_sends_an_edit_after_escape_but_not_from_a_link(site, window):
+    page, box = await editing(site, window)
+    await hold_forms(page)
+    await page.get_by_role("link", name="Next").press("Control+Enter")
+    assert await page.evaluate("sent") == []
+    await box.press("Escape")
+    await page.keyboard.press("Control+Enter")
+    assert await page.evaluate("sent") == ["edit"]
+
+
 async def test_every_page_passes_axe_and_fits_a_phone(site, window):
     paths = [f"/console{path}" for path in await fill(site)]
     paths.append(site.gateway.review.proofs.password_link(None, "Legal"))

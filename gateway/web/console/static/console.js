@@ -134,8 +134,11 @@ function letterOf(event) {
 
 document.addEventListener("keydown", (event) => {
   const { target } = event;
+  const dialog = all(".dialog").find(isShown);
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    const form = target.closest("form") ?? editor?.closest("form");
+    // On a link these keys open a new tab.
+    if (target.closest("a")) return;
+    const form = dialog ?? target.closest("form") ?? editor?.closest("form");
     const button = form && all("[data-default]", form).find(isShown);
     if (button && !event.repeat) button.click();
     return;
@@ -143,7 +146,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape" && target === text) return text.blur();
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (target.matches("textarea, select, input:not([type=checkbox])")) return;
-  if (all(".dialog").some(isShown)) return;
+  if (dialog) return;
 
   const letter = letterOf(event);
   if (batch && QUEUE_KEYS[letter]) return QUEUE_KEYS[letter]();
