@@ -5,6 +5,7 @@ import shutil
 import pytest
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
+from sqlalchemy.exc import OperationalError
 
 from gateway.config import TenantSettings, load
 from gateway.config.review import ReviewSettings
@@ -16,6 +17,7 @@ from tests.console.support import (
     PASSWORD,
     SALARY,
     SICK_DAYS,
+    UNKNOWN,
     account,
     admin,
     fill,
@@ -32,6 +34,7 @@ pytestmark = [
 ]
 
 PHONE = {"width": 360, "height": 740}
+TYPED = "Only on a lead.\n</textarea><b>Ask first.</b>"
 
 expect.set_options(timeout=30_000)
 
@@ -285,6 +288,57 @@ async def test_ctrl_enter_sends_an_edit_after_escape_but_not_from_a_link(site, w
     await box.press("Escape")
     await page.keyboard.press("Control+Enter")
     assert await page.evaluate("sent") == ["edit"]
+
+
+async def assert_is_given_back(page, cause):
+    await page.wait_for_load_state()
+    assert cause in await page.locator("main").inner_text()
+    assert await page.get_by_label("What you typed").count() == 1
+    assert await page.get_by_label("What you typed").input_value() == TYPED
+
+
+async def test_the_answer_to_a_gap_that_a_colleague_closed_is_given_back(site, window):
+    await site.ask(UNKNOWN)
+    gaps, vera = site.gateway.review.gaps, admin(site)
+    gap, page = gaps.most_asked(vera)[0], await window(vera)
+    await page.goto(f"/console/knowledge/gaps/{gap.id}")
+    await page.get_by_role("textbox", name="Answer").fill(TYPED)
+    gaps.dismiss(vera, gap.id)
+    await page.locator("[value=answer]").click()
+    await assert_is_given_back(page, "Not found")
+    assert (await Axe().run(page)).response["violations"] == []
+
+
+async def test_a_comment_is_given_back_when_the_database_fails(site, window, monkeypatch):
+    def fail():
+        raise OperationalError("", None, Exception())
+
+    item, page = await held(site), await window(approver(site))
+    await page.goto(f"/console{item}")
+    await page.keyboard.press("r")
+    await page.get_by_role("dialog").get_by_label("Comment").fill(TYPED)
+    monkeypatch.setattr(site.gateway.db, "read", fail)
+    monkeypatch.setattr(site.gateway.db, "write", fail)
+    await page.get_by_role("dialog").get_by_role("button", name="Reject").click()
+    await assert_is_given_back(page, "Try again")
+
+
+@pytest.mark.parametrize("cookie_is_gone", [False, True])
+async def test_an_edit_is_given_back_when_the_session_has_ended(site, window, cookie_is_gone):
+    page, box = await editing(site, window)
+    item = page.url
+    await box.fill(TYPED)
+    site.gateway.clock.advance(DAY / 2)
+    if cookie_is_gone:
+        await page.context.clear_cookies()
+    await page.get_by_role("button", name="Approve this text").click()
+    await assert_is_given_back(page, "Your session has ended")
+
+    await page.get_by_role("link", name="Sign in").click()
+    await page.get_by_label("Name").fill(with_password(site, approver(site)))
+    await page.get_by_label("Password").fill(PASSWORD)
+    await page.get_by_role("button", name="Sign in").click()
+    await expect(page).to_have_url(item)
 
 
 async def test_every_page_passes_axe_and_fits_a_phone(site, window):

@@ -118,6 +118,14 @@ async def test_a_form_needs_this_sessions_token_and_this_site(site):
     assert await approve(own) == 200
 
 
+async def test_an_error_page_repeats_no_text_that_another_site_posted(site):
+    item, form = await held(site), {"do": "edit", "text": "Call this number"}
+    for person in (Person(site), await signed_in(site, admin(site))):
+        for headers in ({}, {"sec-fetch-site": "cross-site"}):
+            reply = await person.http.post(f"/console{item}", data=form, headers=headers)
+            assert form["text"] not in reply.text
+
+
 async def test_without_a_session_every_page_but_the_ways_in_leads_to_sign_in(site):
     public = ("/sign-in", "/enter/", "/password/", "/oidc/", "/static/", "/{rest")
     paths = [route.path for route in console.routes() if not any(p in route.path for p in public)]

@@ -23,6 +23,7 @@ View = Callable[[Visit], Response | Awaitable[Response]]
 
 MAX_FORM_BYTES = 2**19
 
+_PROSE_FIELDS = ("text", "comment", "examples")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -86,18 +87,23 @@ async def _serve(page: Page, request: Request) -> Response:
 
 async def _answer(page: Page, visit: Visit) -> Response:
     request = visit.request
+    # Before anything that can fail, so that an error page can give back what was typed.
+    if request.method == "POST":
+        visit.form = Fields.parse(await request.app.state.bodies.read(request, MAX_FORM_BYTES))
     resume = partial(visit.sessions.resume, visit.token, by_person=not visit.is_live_update)
     visit.session = await visit.call(resume)
     if visit.session:
         visit.notices += visit.session.notices
     if page.need:
         if not visit.session:
-            return visit.redirect(visit.url("/sign-in", next=visit.here()))
+            sign_in = visit.url("/sign-in", next=visit.here())
+            if _typed(visit):
+                return _error(visit, 403, visit.t("problem.session_ended"), sign_in)
+            return visit.redirect(sign_in)
         visit.reviewer.require(page.need)
     if request.method != "POST":
         return await _run(page.show, visit)
 
-    visit.form = Fields.parse(await request.app.state.bodies.read(request, MAX_FORM_BYTES))
     if not _is_our_form(visit):
         raise visit.refusal(403, "problem.stale_form")
     if not (action := page.actions.get(visit.form.text("do"))):
@@ -122,9 +128,16 @@ def _is_our_form(visit: Visit) -> bool:
     return bool(visit.token) and from_here and signed
 
 
-def _error(visit: Visit, status: int, text: str) -> Response:
+def _typed(visit: Visit) -> list[str]:
+    """The form's prose, unless another site may have sent it. Its token may be out of date."""
+    if visit.request.headers.get("sec-fetch-site") != "same-origin" and not _is_our_form(visit):
+        return []
+    return [text for name in _PROSE_FIELDS if (text := visit.form.text(name))]
+
+
+def _error(visit: Visit, status: int, text: str, onwards: str | None = None) -> Response:
     visit.status, visit.notices = status, []
-    return visit.show("error", text=text)
+    return visit.show("error", text=text, typed=_typed(visit), onwards=onwards or visit.url())
 
 
 def _nothing_here(visit: Visit) -> Response:
