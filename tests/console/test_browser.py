@@ -11,9 +11,12 @@ from gateway.config import TenantSettings, load
 from gateway.config.review import ReviewSettings
 from gateway.indexing import sync_all
 from gateway.review import Role
+from gateway.review.decisions import Choice, Decision
+from gateway.review.verified import Reuse
 from tests.console import browsing
 from tests.console.support import (
     BUDGET,
+    INSURANCE,
     PASSWORD,
     SALARY,
     SICK_DAYS,
@@ -339,6 +342,31 @@ async def test_an_edit_is_given_back_when_the_session_has_ended(site, window, co
     await page.get_by_label("Password").fill(PASSWORD)
     await page.get_by_role("button", name="Sign in").click()
     await expect(page).to_have_url(item)
+
+
+async def test_a_shortcut_asks_before_it_discards_an_edit(site, window, monkeypatch):
+    vera, first = admin(site), (await site.ask(INSURANCE)).approval_id
+    site.gateway.review.decisions.decide(vera, Decision(first, Choice.APPROVE, reuse=Reuse()))
+    monkeypatch.setattr(type(site.gateway.knowledge), "can_redraft", True)
+    page, box = await editing(site, window, "When does the health insurance begin?")
+    asked = []
+
+    async def refuse(dialog):
+        asked.append(dialog.message)
+        await dialog.dismiss()
+
+    page.on("dialog", refuse)
+    await hold_forms(page)
+    await page.keyboard.press("Escape")
+    await page.keyboard.type("vmjq")
+    assert asked == ["Discard your text, which was not sent?"] * 4
+    assert await page.evaluate("sent") == []
+    assert (await box.input_value()).endswith(" Ask HR")
+
+    page.remove_listener("dialog", refuse)
+    page.once("dialog", lambda dialog: dialog.accept())
+    await page.keyboard.press("q")
+    await page.wait_for_url("**/console/")
 
 
 async def test_every_page_passes_axe_and_fits_a_phone(site, window):

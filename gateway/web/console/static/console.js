@@ -128,6 +128,8 @@ const QUEUE_KEYS = {
   X: () => document.activeElement.closest(".row")?.querySelector("[name=item]")?.click(),
 };
 
+const DISCARDING_KEYS = ["J", "Q", "V", "M"];
+
 function letterOf(event) {
   return /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : /^Key(.)$/.exec(event.code)?.[1];
 }
@@ -155,6 +157,7 @@ document.addEventListener("keydown", (event) => {
   if (!control || event.repeat) return;
   event.preventDefault();
   if (letter === "E" || (letter === "A" && isEdited())) return enterEditor();
+  if (DISCARDING_KEYS.includes(letter) && isEdited() && !confirm(editor.dataset.discard)) return;
   control.click();
 });
 
