@@ -369,6 +369,15 @@ async def test_a_shortcut_asks_before_it_discards_an_edit(site, window, monkeypa
     await page.wait_for_url("**/console/")
 
 
+async def test_only_a_letter_of_another_script_goes_by_its_position(site, window):
+    item, page = await held(site), await window(approver(site))
+    await page.goto(f"/console{item}")
+    await hold_forms(page)
+    for key, sent in ((",", []), ("ä", []), ("Dead", []), ("Ф", ["approve"])):
+        await page.dispatch_event("body", "keydown", {"key": key, "code": "KeyA"})
+        assert await page.evaluate("sent") == sent, key
+
+
 async def test_every_page_passes_axe_and_fits_a_phone(site, window):
     paths = [f"/console{path}" for path in await fill(site)]
     paths.append(site.gateway.review.proofs.password_link(None, "Legal"))

@@ -114,7 +114,7 @@ editor?.querySelector("summary").addEventListener("click", (event) => {
   enterEditor();
 });
 
-// The keyboard. Keys go by position, so they work in a Russian layout too.
+// The keyboard. Letters of other scripts go by position, so keys work in a Russian layout too.
 
 function step(by) {
   const links = all("[data-step]");
@@ -131,7 +131,8 @@ const QUEUE_KEYS = {
 const DISCARDING_KEYS = ["J", "Q", "V", "M"];
 
 function letterOf(event) {
-  return /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : /^Key(.)$/.exec(event.code)?.[1];
+  if (/^[a-z]$/i.test(event.key)) return event.key.toUpperCase();
+  if (/^(?!\p{Script=Latin})\p{Letter}$/u.test(event.key)) return /^Key(.)$/.exec(event.code)?.[1];
 }
 
 document.addEventListener("keydown", (event) => {
