@@ -39,7 +39,7 @@ def gather(question: str, ranking: Ranking, reading: Reading) -> Evidence:
     crowd = sorted((entry.scored.cosine for entry in others), reverse=True)[:_CROWD]
     distinctness = best.scored.cosine - fmean(crowd) if crowd else _MAX_DISTINCTNESS / 2
     # Across languages few words can match, and the reranker's logits run lower.
-    # A code or a name that is found as it stands has crossed nothing.
+    # A code or a name that is found, in either alphabet, has crossed nothing.
     differs = language(question) != language(best.scored.candidate.passage.text)
     crossing = differs and best.scored.coverage < 0.99
     return {

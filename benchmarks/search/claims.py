@@ -5,12 +5,11 @@ with one fault.
 """
 
 import argparse
-import csv
 from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.search.quality import table
-from benchmarks.search.sets import wiki_pages
+from benchmarks.search.sets import labelled, wiki_pages
 from gateway.knowledge.grounding import Claim, flaw
 from gateway.knowledge.writing import plain
 from rag_index.documents import Document
@@ -23,8 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    with Path(__file__).with_name("claims.tsv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
+    rows = labelled("claims.tsv")
     wikis = {row["wiki"] for row in rows}
     pages = {(wiki, page.path): page for wiki in wikis for page in wiki_pages(data, wiki)}
     embedder = load().embedder

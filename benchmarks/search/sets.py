@@ -105,6 +105,12 @@ def rows(path: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in file]
 
 
+def labelled(name: str) -> list[dict[str, str]]:
+    """One of the model-labelled tables beside this file."""
+    with Path(__file__).with_name(name).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
 def tree(folder: Path, collection: str, parts: Sequence[str] = (".",)) -> Iterator[Document]:
     """A folder of Markdown pages, as a sync would read them."""
     for file in sorted(file for part in parts for file in (folder / part).rglob("*.md")):
@@ -143,8 +149,7 @@ def _blocks(text: str) -> tuple[Block, ...]:
 
 def _written(data: Path, use: str) -> Iterator[QuestionSet]:
     """Our model-written questions: a set for each wiki and way of asking, named for the way."""
-    with Path(__file__).with_name("questions.tsv").open(encoding="utf-8") as file:
-        table = [row for row in csv.DictReader(file, delimiter="\t") if row["use"] == use]
+    table = [row for row in labelled("questions.tsv") if row["use"] == use]
     for wiki, group in groupby(table, lambda row: row["wiki"]):
         documents, own = wiki_pages(data, wiki), list(group)
         for column in ("en", "ru", "en_keywords", "ru_keywords"):

@@ -50,7 +50,8 @@ def is_light(word: str) -> bool:
 
 def adds_words(text: str, cited: str, context: str, embedder: Embedder) -> bool:
     """Whether a word is neither in `cited` or `context`, nor a close synonym of one left out."""
-    new, dropped = _lacking(text, f"{cited} {context}"), _lacking(cited, text)
+    own, given = _content(text), _content(cited)
+    new, dropped = _lacking(own, given + _content(context)), _lacking(given, own)
     if not (new and dropped) or len(new) > _MAX_SYNONYMS:
         return bool(new)
     nearness = embedder.embed(new) @ embedder.embed(dropped[:_MAX_REPLACED]).T
@@ -87,10 +88,9 @@ def _content(text: str) -> list[str]:
     ]
 
 
-def _lacking(text: str, other: str) -> list[str]:
-    """The words of `text` that `other` has in no form."""
-    given = _content(other)
-    return [word for word in _content(text) if not any(_related(word, each) for each in given)]
+def _lacking(some: list[str], others: list[str]) -> list[str]:
+    """The words that `others` have in no form."""
+    return [word for word in some if not any(_related(word, other) for other in others)]
 
 
 def _related(word: str, other: str) -> bool:

@@ -36,14 +36,14 @@ _MIN_CONSONANTS = 3
 
 def respellings(unknown: Collection[str], vocabulary: Collection[str]) -> dict[str, str]:
     """For each term of the vocabulary that may be one of the unknown terms, that term."""
-    alphabets: dict[bool, list[str]] = {True: [], False: []}
-    for known in filter(str.isalpha, vocabulary):
-        alphabets[known.isascii()].append(known)
-    sounds = {latin: list(map(_sound, known)) for latin, known in alphabets.items()}
+    asked = list(filter(str.isalpha, unknown))
     found: dict[str, str] = {}
-    for term in filter(str.isalpha, unknown):
-        other = not term.isascii()
-        found |= dict.fromkeys(_transcribed(term, alphabets[other], sounds[other]), term)
+    for latin in {term.isascii() for term in asked}:
+        others = [known for known in vocabulary if known.isalpha() and known.isascii() != latin]
+        sounds = list(map(_sound, others))
+        for term in asked:
+            if term.isascii() == latin:
+                found |= dict.fromkeys(_transcribed(term, others, sounds), term)
     return found
 
 
