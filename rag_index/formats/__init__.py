@@ -10,7 +10,7 @@ from rag_index.formats.content import Content, Limits, Unreadable
 
 __all__ = ["Content", "Limits", "Unreadable", "abilities", "is_document", "read"]
 
-_REVISION = 3
+_REVISION = 4
 """Raise this when a reader improves, and every file is read again at the next sync."""
 
 _READERS = {
