@@ -108,7 +108,7 @@ class Assistant:
         engine = Engine.local(EXAMPLES)
         # A question with an injection is the gate's to hold; anything else is refused here.
         if injected and (reading.intents or not may_ask):
-            return self._refusal(request)
+            return await self._refusal(request)
         if not reading.sure and not injected:
             reading, engine = await self._reconsider(request, reading, deadline)
 
@@ -121,7 +121,7 @@ class Assistant:
         if not (reading.question and may_ask):
             reply = turn.reply()
             return lambda _: reply
-        question = self._question(request, reading.question)
+        question = await self._question(request, reading.question)
         decide = await self._knowledge.answer(question, deadline)
         return lambda conn: turn.reply_with(decide(conn), question)
 
@@ -156,8 +156,8 @@ class Assistant:
         metrics.count_fallback(Route.ASSISTANT, cause)
         return reading, Engine.local(EXAMPLES, cause)
 
-    def _refusal(self, request: AssistantRequest) -> Settle:
-        question = self._question(request, request.text)
+    async def _refusal(self, request: AssistantRequest) -> Settle:
+        question = await self._question(request, request.text)
 
         def refuse(conn: Connection) -> Reply:
             self._review.record_injection(conn, question)
@@ -169,13 +169,15 @@ class Assistant:
         turn = _Turn(request, self._language(request), [Step(key)], Engine.local(outcome))
         return turn.reply(outcome)
 
-    def _question(self, request: AssistantRequest, text: str) -> Question:
+    async def _question(self, request: AssistantRequest, text: str) -> Question:
         participant = request.participant
         return Question(
             tenant=request.tenant_id,
             route=Route.ASSISTANT,
             request_id=request.request_id,
-            asker=self._people.identify(request.tenant_id, participant.id, participant.name),
+            asker=await self._people.identify_async(
+                request.tenant_id, participant.id, participant.name
+            ),
             text=text,
             language=self._language(request),
             arrived_at=self._clock(),

@@ -49,5 +49,5 @@ class PeopleSettings(Section):
     trust_user_ids: bool = False
     """Believe the `userId` that AGIL sends. Until then every asker reads as a stranger."""
     directory: LocalPath | None = None
-    """A CSV file of `user_id` and `groups`; optionally `email`, `name`, `aliases`, `disabled`."""
+    """A CSV file of `user_id` and `groups`; optionally `email`, `name`, `aliases`, `status`."""
     ldap: LdapSettings | None = None

@@ -140,7 +140,7 @@ class _Run:
 
     def _read_ldap(self, settings: LdapSettings, report: SyncReport) -> None:
         password = required_secret(settings.password)
-        accounts = ldap.read(settings, password, self.settings.outbound.tls())
+        accounts = ldap.read(settings, password, self.settings.outbound.tls(), report)
         self._store(accounts, report)
         report.documents, report.listed_at = len(accounts), report.started_at
 

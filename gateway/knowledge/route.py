@@ -30,7 +30,8 @@ class KnowledgeRoute:
 
     async def prepare(self, request: KnowledgeRequest, deadline: Deadline) -> Settle:
         user_id = request.user_id or request.participant_id
-        asker = self._people.identify(request.tenant_id, user_id, request.participant_name or "")
+        name = request.participant_name or ""
+        asker = await self._people.identify_async(request.tenant_id, user_id, name)
         question = self._question(request, asker)
         decide = await self._knowledge.answer(question, deadline)
         return lambda conn: _reply(request, question, decide(conn))

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
 from pathlib import Path
 
 from gateway.errors import ConfigError
+from gateway.people.status import Status, squeezed
 from rag_index.formats import Unreadable, delimited
 from rag_index.formats.content import tidy
+from rag_index.formats.decoding import decode
 from rag_index.sources.accounts import Account
 
 _COLUMNS = {
@@ -17,25 +21,36 @@ _COLUMNS = {
     "mail": "email",
     "fullname": "name",
 } | {name: name for name in ("groups", "aliases", "email", "name")}
-_ENABLED = ("enabled", "isenabled", "accountenabled", "active", "isactive", "активен", "включен")
-_DISABLED = ("disabled", "isdisabled", "inactive", "blocked", "отключен", "заблокирован")
-_COLUMNS |= {name: name for name in _ENABLED + _DISABLED}
-_TRUTH = dict.fromkeys(("yes", "y", "true", "1", "x", "да", "истина"), True)
-_TRUTH |= dict.fromkeys(("", "no", "n", "false", "0", "нет", "ложь"), False)
+_USER_ID = re.compile(r"[\W_]*".join(("", *"userid", "")), re.IGNORECASE)
 _NO_EMAIL = re.compile(r"\W*(?:n/?a|no|none|null|нет|н/д)?", re.IGNORECASE)
 
 
-def read(path: Path) -> list[Account]:
+@dataclass(frozen=True, slots=True)
+class Listing:
+    accounts: list[Account]
+    doubts: list[str]
+    """What may not mean what its author meant."""
+
+
+def read(path: Path, today: date, *, may_be_blank: bool = False) -> Listing:
     """Raises `ConfigError` rather than guess at who somebody is."""
     try:
-        return _merged(_accounts(delimited.rows(path.read_bytes())))
+        data = path.read_bytes()
+        reader = _Reader(today)
+        accounts = _merged(reader.accounts(delimited.rows(data), decode(data)))
     except OSError as error:
         raise ConfigError(f"directory {path}: {error.strerror}") from error
     except (Unreadable, ValueError) as error:
         raise ConfigError(f"directory {path}: {error}") from error
+    # The lost rows of a file with a status column may have disabled people whom LDAP lists.
+    if not accounts and (not may_be_blank or reader.can_disable):
+        raise ConfigError(
+            f"directory {path}: it lists nobody: add people, or remove the `directory` setting"
+        )
+    return Listing(accounts, reader.doubts + _list_like_groups(accounts))
 
 
-def doubts(accounts: list[Account]) -> list[str]:
+def _list_like_groups(accounts: list[Account]) -> list[str]:
     """Names that were set apart by `;` and still look like lists."""
     groups = {name for account in accounts for name in account.groups}
     return [
@@ -45,55 +60,98 @@ def doubts(accounts: list[Account]) -> list[str]:
     ]
 
 
-def _accounts(rows: list[list[str]]) -> Iterator[tuple[int, Account]]:
-    columns: list[str | None] = []
-    for number, row in enumerate(rows, 1):
-        names = [_COLUMNS.get(re.sub(r"[\W_]", "", cell).lower().replace("ё", "е")) for cell in row]
-        if "user_id" in names and "groups" in names:
-            columns = names
-            if len(known := [name for name in names if name]) > len(set(known)):
-                raise ValueError(f"row {number} names a column twice")
-        elif columns and any(map(str.strip, row)) and not row[0].startswith(("#", "```")):
-            if any(map(str.strip, row[len(columns) :])):
-                raise ValueError(f"row {number} is longer than the header: put its lists in quotes")
-            if len(row) == 1 and re.search("[,;\t]", row[0]):
-                raise ValueError(f"row {number} has another separator than the header")
-            yield number, _account(number, dict(zip_longest(columns, row, fillvalue="")))
-    if not columns:
-        raise ValueError("no row names the columns user_id and groups")
+class _Reader:
+    """Reads each row by the last header above it."""
+
+    def __init__(self, today: date) -> None:
+        self.doubts: list[str] = []
+        self._today = today
+        self._columns: list[str | None] = []
+        self._groups = cache(_items)  # Colleagues have the same.
+        self._status = Status({}, today, self.doubts)
+
+    @property
+    def can_disable(self) -> bool:
+        return bool(self._status.columns)
+
+    def accounts(self, rows: list[list[str]], text: str) -> Iterator[tuple[int, Account]]:
+        unended = None if text.endswith("\n") else len(rows)
+        for number, row in enumerate(rows, 1):
+            if self._take_header(number, row) or not self._is_person(row):
+                continue
+            self._check_width(number, row)
+            may_be_cut = number == unended and self._may_be_cut(number, row, text)
+            row += [""] * (len(self._columns) - len(row))
+            try:
+                account = self._account(row, may_be_cut)
+            except ValueError as error:
+                raise ValueError(f"row {number}: {error}") from error
+            if account.groups and not account.id:
+                raise ValueError(f"row {number} has groups but no user_id")
+            yield number, account
+        if not self._columns:
+            raise ValueError("no row names the columns user_id and groups")
+
+    def _take_header(self, number: int, row: list[str]) -> bool:
+        if not any(map(_USER_ID.fullmatch, row)):
+            return False
+        names = [_COLUMNS.get(squeezed(cell)) for cell in row]
+        if "groups" not in names:
+            return False
+        if len(known := [name for name in names if name]) > len(set(known)):
+            raise ValueError(f"row {number} names a column twice")
+        # Some mark a leaver in the name: «Иванова (уволена)».
+        others = {at: row[at] for at, name in enumerate(names) if name in (None, "name")}
+        self._columns, self._status = names, Status(others, self._today, self.doubts)
+        return True
+
+    def _is_person(self, row: list[str]) -> bool:
+        return bool(self._columns and "".join(row).strip()) and not row[0].startswith(("#", "```"))
+
+    def _check_width(self, number: int, row: list[str]) -> None:
+        if len(row) == len(self._columns):
+            return
+        if any(map(str.strip, row[len(self._columns) :])):
+            raise ValueError(f"row {number} is longer than the header: put its lists in quotes")
+        if len(row) == 1 and re.search("[,;\t]", row[0]):
+            raise ValueError(f"row {number} has another separator than the header")
+        if len(row) <= max(self._status.columns, default=-1):
+            raise ValueError(
+                f"row {number} is cut off before it says whether the person has left: "
+                "give it a cell for each column"
+            )
+
+    def _may_be_cut(self, number: int, row: list[str], text: str) -> bool:
+        """For a last row with no line end, which is also how some programs save a whole file."""
+        in_quotes = text.count('"') % 2 and text.endswith(f'"{row[-1]}')
+        if in_quotes or len(row) < len(self._columns):
+            raise ValueError(f"row {number} is cut off: complete it, and end it with a line break")
+        if row[-1].strip() or len(row) - 1 not in self._status.columns:
+            return False
+        self.doubts.append(
+            f"the directory's row {number} may be cut off before its last cell, "
+            "so that person has no rights: end the file with a line break"
+        )
+        return True
+
+    def _account(self, row: list[str], may_be_cut: bool) -> Account:
+        cells = dict(zip(self._columns, row, strict=False))
+        user_id, email = tidy(cells["user_id"]), tidy(cells.get("email", ""))
+        if _NO_EMAIL.fullmatch(email):
+            email = ""
+        elif "@" not in email:  # As when a bare comma among the groups has shifted the columns.
+            raise ValueError(f"{email!r} is no email: separate groups with ;")
+        groups, aliases = self._groups(cells["groups"]), _items(cells.get("aliases", ""))
+        disabled = bool(user_id) and (self._status.disables(row) or may_be_cut)
+        return Account(user_id, tidy(cells.get("name", "")), email, aliases, groups, disabled)
 
 
-def _account(number: int, cells: dict[str | None, str]) -> Account:
-    user_id, name, email = (tidy(cells.get(column, "")) for column in ("user_id", "name", "email"))
-    if _NO_EMAIL.fullmatch(email):
-        email = ""
-    elif "@" not in email:  # As when a bare comma among the groups has shifted the columns.
-        raise ValueError(f"row {number}: {email!r} is no email: separate groups with ;")
-    groups, aliases = (_items(number, cells.get(column, "")) for column in ("groups", "aliases"))
-    if not user_id and groups:
-        raise ValueError(f"row {number} has groups but no user_id")
-    return Account(
-        user_id, name, email, aliases, groups, bool(user_id) and _disabled(number, cells)
-    )
-
-
-def _disabled(number: int, cells: dict[str | None, str]) -> bool:
-    """Any one column can disable. A blank under "enabled" might mean either, so it is refused."""
-    disabled = False
-    for column in filter(cells.__contains__, _ENABLED + _DISABLED):
-        value = tidy(cells[column])
-        if value.lower() not in _TRUTH or (not value and column in _ENABLED):
-            raise ValueError(f"row {number}: {column} must be yes or no, not {value!r}")
-        disabled |= _TRUTH[value.lower()] == (column in _DISABLED)
-    return disabled
-
-
-def _items(number: int, cell: str) -> tuple[str, ...]:
+def _items(cell: str) -> tuple[str, ...]:
     """Cutting "Sales, East" would grant what Sales may read, and keeping "hr, it" nothing."""
-    items = tuple(filter(None, map(tidy, re.split("[;\n]", cell))))
+    items = tuple(filter(None, map(tidy, cell.replace("\n", ";").split(";"))))
     if ";" not in cell and (unclear := next(filter(_may_be_a_list, items), None)):
         raise ValueError(
-            f"row {number}: {unclear!r} may be one name or several: "
+            f"{unclear!r} may be one name or several: "
             "separate names with ; or, if it is one, end it with ;"
         )
     return items

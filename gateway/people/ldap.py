@@ -9,8 +9,11 @@ from dataclasses import dataclass
 
 from gateway.config.people import LdapSettings
 from gateway.people.ldap_client import Connection, LdapError, Record, connected
+from gateway.people.status import ACCOUNT_DISABLED
+from rag_index import access
 from rag_index.formats.content import tidy
 from rag_index.sources.accounts import Account
+from rag_index.sync_report import Problem, SyncReport
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +36,13 @@ _FLAVORS = {
 _OF_PEOPLE = ["displayName", "cn", "mail", "uid", "gidNumber", "primaryGroupID"]
 _OF_STATUS = ["userAccountControl", "accountExpires", "pwdAccountLockedTime", "nsAccountLock"]
 _OF_GROUPS = ["cn", "member", "uniqueMember", "memberUid", "gidNumber", "primaryGroupToken"]
-_ACCOUNT_DISABLED = 2
 _WINDOWS_EPOCH = -11_644_473_600
 
 
-def read(settings: LdapSettings, password: str, tls: ssl.SSLContext) -> list[Account]:
+def read(
+    settings: LdapSettings, password: str, tls: ssl.SSLContext, report: SyncReport
+) -> list[Account]:
+    """What is unclear grants nothing, and goes into the report."""
     flavor = _FLAVORS[settings.flavor]
     id_attribute = settings.id_attribute or flavor.id_attribute
     wanted = [id_attribute, *settings.alias_attributes, *_OF_PEOPLE, *_OF_STATUS]
@@ -48,22 +53,35 @@ def read(settings: LdapSettings, password: str, tls: ssl.SSLContext) -> list[Acc
         groups = _Groups(
             server, server.search(base, settings.group_filter or flavor.groups, _OF_GROUPS)
         )
-    accounts = [
-        Account(
-            id=ids[0],
-            name=_first(person, "displayName") or _first(person, "cn"),
-            email=_first(person, "mail"),
-            aliases=(*ids[1:], *(v for a in settings.alias_attributes for v in _texts(person, a))),
-            groups=groups.of(person),
-            disabled=_is_disabled(person),
+    accounts, unknown = [], []
+    for person in people:
+        if not (ids := _texts(person, id_attribute)):
+            continue
+        # Every account of Active Directory has it, and what may not be read is silently left out.
+        is_unknown = settings.flavor == "active-directory" and _control(person) is None
+        unknown += ids[:1] if is_unknown else []
+        aliases = (value for name in settings.alias_attributes for value in _texts(person, name))
+        accounts.append(
+            Account(
+                id=ids[0],
+                name=_first(person, "displayName") or _first(person, "cn"),
+                email=_first(person, "mail"),
+                aliases=(*ids[1:], *aliases),
+                groups=groups.of(person),
+                disabled=is_unknown or _is_disabled(person),
+            )
         )
-        for person in people
-        if (ids := _texts(person, id_attribute))
-    ]
     if not accounts:
         raise LdapError(
             f"nobody under {settings.base} has {id_attribute}: check `base` and `flavor`"
         )
+    if unknown:
+        report.failures.append(
+            f"cannot read userAccountControl of {len(unknown)} of {len(accounts)} accounts, "
+            f"such as {unknown[0]}, so they count as disabled: let {settings.bind_dn} read it, "
+            "or check `flavor`"
+        )
+    report.problems += groups.ambiguities()
     return accounts
 
 
@@ -72,9 +90,13 @@ class _Groups:
         self._names: dict[str, str] = {}
         self._holding: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         """By the way in which a group may name a member, the groups that do."""
+        self._bearers: defaultdict[str, set[str]] = defaultdict(set)
+        """By principal, the groups that it might mean."""
         for group in list(records):
             dn = _dn(group.dn)
             self._names[dn] = _first(group, "cn")
+            for name in filter(None, (self._names[dn], dn)):
+                self._bearers[access.group(name)].add(dn)
             for member in (*_all_members(server, group), *_texts(group, "uniqueMember")):
                 self._holding["dn", _dn(member)].append(dn)
             for attribute in ("memberUid", "gidNumber", "primaryGroupToken"):
@@ -82,6 +104,7 @@ class _Groups:
                     self._holding[attribute, value].append(dn)
 
     def of(self, person: Record) -> tuple[str, ...]:
+        """The full name of each of their groups, and its `cn` if no other group has that."""
         # A primary group does not list its members.
         pairs = {
             "memberUid": "uid",
@@ -97,7 +120,15 @@ class _Groups:
             new = set(self._holding.get(waiting.pop(), ())) - found  # Groups may form a ring.
             found |= new
             waiting += (("dn", dn) for dn in new)
-        return tuple(sorted({self._names[dn] for dn in found} - {""}))
+        plain = {self._names[dn] for dn in found} - {""}
+        return tuple(sorted(found | {n for n in plain if len(self._bearers[access.group(n)]) == 1}))
+
+    def ambiguities(self) -> Iterator[Problem]:
+        for principal, bearers in sorted(self._bearers.items()):
+            if len(bearers) > 1:
+                exact = " or ".join(f'"{access.group(dn)}"' for dn in sorted(bearers))
+                cause = f"{len(bearers)} groups have this name, so it grants nothing: write {exact}"
+                yield Problem(principal, "hidden", cause)
 
 
 def _all_members(server: Connection, group: Record) -> Iterator[str]:
@@ -110,12 +141,17 @@ def _all_members(server: Connection, group: Record) -> Iterator[str]:
         group = server.entry(group.dn, [f"member;range={int(end) + 1}-*"])
 
 
+def _control(person: Record) -> int | None:
+    control = _first(person, "userAccountControl")
+    return int(control) if control.isdecimal() else None
+
+
 def _is_disabled(person: Record) -> bool:
-    control, expires = (_first(person, name) for name in ("userAccountControl", "accountExpires"))
+    expires = _first(person, "accountExpires")
     # It counts in 100 ns from 1601, and both 0 and the largest number mean never.
     ends_at = int(expires) / 1e7 + _WINDOWS_EPOCH if expires.isdecimal() and int(expires) else None
     return (
-        (control.isdecimal() and bool(int(control) & _ACCOUNT_DISABLED))
+        bool((_control(person) or 0) & ACCOUNT_DISABLED)
         or (ends_at is not None and ends_at < time.time())
         # Other times are lockouts after wrong passwords, which anybody can cause.
         or _first(person, "pwdAccountLockedTime") == "000001010000Z"

@@ -1,7 +1,7 @@
 """Joining one person's accounts. Where a match is ambiguous, nothing is joined."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gateway.drafts import Asker
@@ -51,8 +51,7 @@ class Roster:
         for account, owner in zip(accounts, owners, strict=True):
             if not owner or claims[owner] > 1:
                 owner = self._owners.get(account.id)
-            free = tuple(alias for alias in account.aliases if alias not in self._owners)
-            person = replace(account, aliases=free)
+            person = _without_aliases(account, self._owners)
             if owner:
                 person = self._people[owner].joined(person)
             self._people[person.id] = person
@@ -87,8 +86,10 @@ def _unambiguous(accounts: Sequence[Account]) -> list[Account]:
     """Without the ids and aliases that several accounts claim."""
     ids = Counter(account.id for account in accounts)
     claims = Counter(alias for account in accounts for alias in set(account.ids))
-    return [
-        replace(account, aliases=tuple(alias for alias in account.aliases if claims[alias] == 1))
-        for account in accounts
-        if ids[account.id] == 1
-    ]
+    shared = {alias for alias, count in claims.items() if count > 1}
+    return [_without_aliases(account, shared) for account in accounts if ids[account.id] == 1]
+
+
+def _without_aliases(account: Account, taken: Container[str]) -> Account:
+    free = [alias for alias in account.aliases if alias not in taken]
+    return account if len(free) == len(account.aliases) else replace(account, aliases=tuple(free))

@@ -1,10 +1,15 @@
 """Looking people up, from memory that follows the directory file and the last syncs."""
 
+import asyncio
+import gc
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import partial
 
 from gateway.config import Settings, TenantSettings
@@ -23,7 +28,10 @@ _REFRESH_SECONDS = 2
 
 
 class People:
-    """Quick and thread-safe. Raises `ConfigError` at the start if a directory file is wrong."""
+    """Thread-safe. Raises `ConfigError` at the start if a directory file is wrong.
+
+    A call waits while an edit is being taken in, so the event loop has `identify_async`.
+    """
 
     def __init__(
         self, settings: Settings, db: Database | None = None, clock: Clock = time.time
@@ -41,13 +49,15 @@ class People:
             return self.reader(tenant, user_id, name)
         return Asker(claimed_id=user_id or None, name=name)
 
+    async def identify_async(self, tenant: str, user_id: str | None, name: str = "") -> Asker:
+        """`identify`, waiting off the event loop."""
+        if user_id and self._tenants[tenant].settings.trust_user_ids:
+            return _reader((await self._tenants[tenant].view_async()).roster, user_id, name)
+        return self.identify(tenant, user_id, name)
+
     def reader(self, tenant: str, user_id: str, name: str = "") -> Asker:
         """The holder of an id that is known to be true, whether listed or not."""
-        roster = self._roster(tenant)
-        if roster is None or (account := roster.find(user_id) or Account(user_id)).disabled:
-            return Asker(claimed_id=user_id, name=name)
-        asker = roster.asker(account, user_id)
-        return asker if asker.name else replace(asker, name=name)
+        return _reader(self._roster(tenant), user_id, name)
 
     def lookup(self, tenant: str, user_id: str) -> Asker | None:
         """A person who is listed and not disabled, whatever `trust_user_ids` says."""
@@ -98,6 +108,13 @@ class People:
         return self._tenants[tenant].view().roster if tenant in self._tenants else None
 
 
+def _reader(roster: Roster | None, user_id: str, name: str) -> Asker:
+    if roster is None or (account := roster.find(user_id) or Account(user_id)).disabled:
+        return Asker(claimed_id=user_id, name=name)
+    asker = roster.asker(account, user_id)
+    return asker if asker.name else replace(asker, name=name)
+
+
 @dataclass(frozen=True, slots=True)
 class _Snapshot:
     revision: str
@@ -106,11 +123,33 @@ class _Snapshot:
 
 
 @dataclass(frozen=True, slots=True)
+class _Inputs:
+    """All that a view is built from."""
+
+    file_stamp: object
+    today: date
+    snapshots: dict[str, tuple[str, bool]]
+    """By origin: the revision, and whether it is recent enough to grant rights."""
+
+
+@dataclass(frozen=True, slots=True)
 class _View:
-    inputs: object
+    inputs: _Inputs | None
     roster: Roster | None
     problem: str | None = None
     doubts: list[str] = field(default_factory=list)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large roster sets off one full collection after another, and each stops every thread."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class _Tenant:
@@ -122,6 +161,10 @@ class _Tenant:
         self._snapshots: dict[str, _Snapshot] = {}
         self._view = _View(None, None)
         self._building = threading.Lock()
+        # However many questions wait for a reload, they take no thread that other work needs.
+        self._waiting_room = ThreadPoolExecutor(1, thread_name_prefix="people")
+        # `init` leaves a file with only a header, which does no harm until somebody relies on it.
+        self._may_be_blank = bool(self.origins) or not settings.trust_user_ids
 
     def take(
         self, origin: str, revision: str, fetched_at: float, load: Callable[[], list[Account]]
@@ -131,14 +174,25 @@ class _Tenant:
         self._snapshots = self._snapshots | {origin: _Snapshot(revision, fetched_at, accounts)}
 
     def view(self) -> _View:
-        held, oldest = self._snapshots, self._clock() - RIGHTS_LAST
-        ages = {origin: (s.revision, s.fetched_at < oldest) for origin, s in held.items()}
-        inputs = (self._file_stamp(), ages)
-        if self._view.inputs != inputs:
-            with self._building:
-                if self._view.inputs != inputs:
-                    self._view = self._build(inputs, held, oldest)
-        return self._view
+        if view := self._current():
+            return view
+        with self._building:
+            if not self._current():
+                self._view = self._build(self._snapshots)
+            return self._view
+
+    async def view_async(self) -> _View:
+        loop = asyncio.get_running_loop()
+        return self._current() or await loop.run_in_executor(self._waiting_room, self.view)
+
+    def _current(self) -> _View | None:
+        view = self._view
+        return view if view.inputs == self._inputs(self._snapshots) else None
+
+    def _inputs(self, held: dict[str, _Snapshot]) -> _Inputs:
+        now = self._clock()
+        ages = {key: (s.revision, s.fetched_at >= now - RIGHTS_LAST) for key, s in held.items()}
+        return _Inputs(self._file_stamp(), date.fromtimestamp(now), ages)
 
     def _file_stamp(self) -> object:
         try:
@@ -147,18 +201,22 @@ class _Tenant:
             return error.errno
         return status and (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
-    def _build(self, inputs: object, held: dict[str, _Snapshot], oldest: float) -> _View:
-        try:
-            listed = directory.read(self.settings.directory) if self.settings.directory else []
-        except ConfigError as error:
-            # The last good copy would keep in force the very rights that the edit took away.
-            log.error("unreadable directory file", extra={"path": str(self.settings.directory)})
-            return _View(inputs, None, str(error))
+    @_collector_paused()
+    def _build(self, held: dict[str, _Snapshot]) -> _View:
+        inputs = self._inputs(held)  # Taken first, so that an edit during the reading outdates it.
+        listed = directory.Listing([], [])
+        if path := self.settings.directory:
+            try:
+                listed = directory.read(path, inputs.today, may_be_blank=self._may_be_blank)
+            except ConfigError as error:
+                # The last good copy would keep in force the very rights that the edit took away.
+                log.error("unreadable directory file", extra={"path": str(path)})
+                return _View(inputs, None, str(error))
+        self._may_be_blank &= not listed.accounts
         believed = {
-            origin: [a for a in snapshot.accounts if a.disabled or snapshot.fetched_at >= oldest]
-            for origin, snapshot in held.items()
+            origin: [a for a in held[origin].accounts if a.disabled or is_recent]
+            for origin, (_, is_recent) in inputs.snapshots.items()
         }
         ldap = believed.pop(snapshots.LDAP, [])
-        return _View(
-            inputs, Roster([listed, ldap], believed.values()), None, directory.doubts(listed)
-        )
+        roster = Roster([listed.accounts, ldap], believed.values())
+        return _View(inputs, roster, None, listed.doubts)

@@ -1,6 +1,9 @@
 """The people of LDAP servers and wikis, as the last sync stored them for all workers."""
 
+import json
+import sys
 from collections.abc import Iterable
+from typing import Any
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
@@ -37,8 +40,19 @@ def revisions(conn: Connection) -> dict[tuple[str, str], tuple[str, float]]:
 
 
 def load(conn: Connection, tenant: str, origin: str) -> list[Account]:
-    stored = conn.scalar(sa.select(rosters.c.accounts).filter_by(tenant=tenant, origin=origin))
-    return _ACCOUNTS.validate_python(stored or [])
+    text = sa.cast(rosters.c.accounts, sa.Text)
+    stored = conn.scalar(
+        sa.select(text).where(rosters.c.tenant == tenant, rosters.c.origin == origin)
+    )
+    # One at a time, since a single call into C for all of them would stop the event loop.
+    accounts: list[Account] = json.loads(stored or "[]", object_hook=_account)
+    return accounts
+
+
+def _account(fields: dict[str, Any]) -> Account:
+    fields["aliases"] = tuple(fields["aliases"])
+    fields["groups"] = tuple(map(sys.intern, fields["groups"]))  # Thousands share each name.
+    return Account(**fields)
 
 
 def forget(conn: Connection, tenant: str, origin: str) -> None:

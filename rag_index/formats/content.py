@@ -50,7 +50,8 @@ class Content:
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).translate(_UNSEEN).split())
+    text = unicodedata.normalize("NFC", text)
+    return " ".join((text if text.isprintable() else text.translate(_UNSEEN)).split())
 
 
 class Outline:

@@ -2,24 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.config import Settings
 from gateway.errors import ConfigError
-from gateway.people import People
 from gateway.people.roster import Roster
 from rag_index.sources.accounts import Account
 
 ANNA = {"everyone", "staff", "user:anna", "group:hr", "group:кадры"}
-
-
-@pytest.fixture
-def people(tmp_path):
-    def make(text, encoding="utf-8", trust=True):
-        make.file.write_bytes(text.encode(encoding))
-        tenant = {"trust_user_ids": trust, "directory": make.file}
-        return People(Settings(tenants={"acme": tenant, "other": {"trust_user_ids": True}}))
-
-    make.file = tmp_path / "people.csv"
-    return make
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251"])

@@ -8,12 +8,14 @@ import trustme
 
 from gateway.people import People, ldap
 from gateway.people.ldap_client import Record
+from rag_index import access
 from tests.sources.conftest import company  # noqa: F401
 from tests.sources.servers import accepting
 from tests.support.processes import free_port
 
 SLAPD = shutil.which("slapd") or shutil.which("slapd", path="/usr/sbin")
 BASE = "dc=corp,dc=example"
+UNITS = f"ou=Units,{BASE}"
 CONFIG = """
 include /etc/ldap/schema/core.schema
 include /etc/ldap/schema/cosine.schema
@@ -33,35 +35,47 @@ sizelimit size.soft=500 size.hard=500 size.prtotal=unlimited
 database mdb
 suffix "dc=corp,dc=example"
 directory {folder}
+access to filter=(uid=unseen) attrs=userAccountControl by dn.exact="uid=clerk,{base}" none by * read
+access to * by * read
 """
 
 pytestmark = [pytest.mark.skipif(not SLAPD, reason="no slapd"), pytest.mark.xdist_group("ldap")]
 
 
-def person(uid, more=""):
+def person(uid, more="", control=512):
     classes = "objectClass: inetOrgPerson\nobjectClass: user\nobjectCategory: person"
     names = f"cn: {uid.title()}\nsn: X\nuid: {uid}\nsAMAccountName: {uid}"
-    return f"dn: uid={uid},{BASE}\n{classes}\n{names}\n{more}"
+    return f"dn: uid={uid},{BASE}\n{classes}\n{names}\nuserAccountControl: {control}\n{more}"
 
 
-def group(name, *members):
+def unit(name):
+    return f"dn: ou={name},{UNITS}\nobjectClass: organizationalUnit\nou: {name}\n"
+
+
+def group(name, *members, under=BASE):
     listed = "".join(f"member: {member},{BASE}\n" for member in members)
-    return (
-        f"dn: cn={name},{BASE}\nobjectClass: groupOfNames\nobjectClass: group\ncn: {name}\n{listed}"
-    )
+    classes = "objectClass: groupOfNames\nobjectClass: group"
+    return f"dn: cn={name},{under}\n{classes}\ncn: {name}\n{listed}"
 
 
 ENTRIES = [
     f"dn: {BASE}\nobjectClass: dcObject\nobjectClass: organization\no: Corp\ndc: corp\n",
     person("reader", "userPassword: secret\n"),
-    person("a.ivanova", "mail: Anna@corp.example\nemployeeNumber: 0042\nuserAccountControl: 512\n"),
-    person("boris", "userAccountControl: 514\n"),
+    person("a.ivanova", "mail: Anna@corp.example\nemployeeNumber: 0042\n"),
+    person("clerk", "userPassword: secret\n"),
+    person("boris", control=514),
+    person("unseen", control=514),
     person("contractor", "accountExpires: 132000000000000000\n"),
     *(person(f"user{n}") for n in range(600)),
     group("Payroll", "UID=A.Ivanova", "cn=Finance"),
     group("Finance", "cn=Payroll"),
     group("Managers", "cn=Finance", "uid=user599"),
     f"dn: cn=ops,{BASE}\nobjectClass: posixGroup\ncn: ops\ngidNumber: 7\nmemberUid: user1\n",
+    f"dn: {UNITS}\nobjectClass: organizationalUnit\nou: Units\n",
+    *map(unit, ("Sales", "Legal")),
+    group("Heads", "uid=user2", under=f"ou=Sales,{UNITS}"),
+    group("HEADS", "uid=user3", under=f"ou=Legal,{UNITS}"),
+    group("Board", "cn=HEADS,ou=Legal,ou=Units", under=UNITS),
 ]
 
 
@@ -73,7 +87,7 @@ def server(tmp_path_factory):
     issued = authority.issue_cert("127.0.0.1")
     issued.private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
     config = folder / "slapd.conf"
-    config.write_text(CONFIG.format(folder=folder))
+    config.write_text(CONFIG.format(folder=folder, base=BASE))
     load = [SLAPD, "-T", "add", "-q", "-f", config]
     subprocess.run(load, input="\n".join(ENTRIES), text=True, check=True)
     urls = {"ldap": f"ldap://127.0.0.1:{port}", "ldaps": f"ldaps://127.0.0.1:{secure_port}"}
@@ -102,7 +116,7 @@ def connect(company, server, monkeypatch):  # noqa: F811
 def test_people_come_with_nested_groups_past_the_size_limit(connect, scheme, flavor):
     corp = connect(scheme, flavor=flavor, alias_attributes=["employeeNumber"])
     report = corp.sync()
-    assert (report.failures, report.documents) == ([], 604)
+    assert (report.failures, report.documents) == ([], 606)
     anna = corp.asker("0042")
     assert anna.id == "anna"
     assert {"group:hr", "group:payroll", "group:finance", "group:managers"} <= anna.principals
@@ -111,6 +125,7 @@ def test_people_come_with_nested_groups_past_the_size_limit(connect, scheme, fla
         "staff",
         "user:user599",
         "group:managers",
+        f"group:cn=managers,{BASE}",
     }
     assert ("group:ops" in corp.asker("user1").principals) == (flavor == "openldap")
 
@@ -120,6 +135,34 @@ def test_a_disabled_or_expired_account_is_a_stranger_whatever_the_file_says(conn
     corp.sync()
     for user in ("boris", "contractor"):
         assert corp.asker(user).principals == {"everyone"}
+
+
+def test_an_account_whose_state_may_not_be_read_has_no_rights_and_is_reported(connect):
+    corp = connect(bind_dn=f"uid=clerk,{BASE}")
+    [failure] = corp.sync().failures
+    assert "userAccountControl of 1 of 606 accounts, such as unseen" in failure
+    assert corp.asker("unseen").principals == {"everyone"}
+    assert "staff" in corp.asker("user1").principals
+
+
+def test_groups_of_one_name_do_not_merge_and_each_has_an_exact_name(connect):
+    corp = connect()
+    [problem] = corp.sync().problems
+    sales, legal = (f"group:cn=heads,ou={name},ou=units,{BASE}" for name in ("sales", "legal"))
+    assert problem.path == "group:heads"
+    assert sales in problem.cause and legal in problem.cause
+    assert corp.asker("user2").principals == {"everyone", "staff", "user:user2", sales}
+    assert corp.asker("user3").principals & {"group:heads", "group:board", sales, legal} == {
+        "group:board",
+        legal,
+    }
+    assert access.principal(f"group:CN=Heads,OU=Sales,{UNITS}") == sales
+
+
+def test_a_group_cannot_take_the_exact_name_of_another():
+    board = Record("cn=Board,dc=corp", {"cn": [b"Board"]})
+    twin = Record("cn=x,dc=corp", {"cn": [b"cn=Board,dc=corp"], "member": [b"cn=anna"]})
+    assert ldap._Groups(None, [board, twin]).of(Record("cn=anna", {})) == ("cn=x,dc=corp",)
 
 
 def test_a_running_server_learns_of_a_sync_and_forgets_it_after_a_day(connect, monkeypatch):
@@ -156,11 +199,13 @@ def test_the_members_of_a_large_group_are_fetched_range_by_range():
 
     large = Record("CN=All", {"cn": [b"All"], "member;range=0-1499": [b"CN=First"]})
     groups = ldap._Groups(ActiveDirectory(), [large])
-    assert groups.of(Record("cn=last", {})) == groups.of(Record("cn=first", {})) == ("All",)
+    assert (
+        groups.of(Record("cn=last", {})) == groups.of(Record("cn=first", {})) == ("All", "cn=all")
+    )
 
 
 def test_a_primary_group_counts_although_it_lists_no_members():
     everybody = Record("CN=Domain Users", {"cn": [b"Domain Users"], "primarygrouptoken": [b"513"]})
     groups = ldap._Groups(None, [everybody])
-    assert groups.of(Record("cn=anna", {"primarygroupid": [b"513"]})) == ("Domain Users",)
+    assert "Domain Users" in groups.of(Record("cn=anna", {"primarygroupid": [b"513"]}))
     assert groups.of(Record("cn=guest", {"primarygroupid": [b"514"]})) == ()
