@@ -9,20 +9,15 @@ from gateway.config.base import Section
 
 TRIGGER_WORDS = "INTENT_TRIGGER_WORDS"
 
-DEFAULT_TRIGGER_WORDS = [
-    *("конфлікт", "суд", "штраф", "звільнення", "скарга", "позов"),
-    *("conflict", "lawsuit", "fine", "termination", "complaint"),
-    *("конфликт", "увольнение", "уволить", "жалоба", "иск"),
-]
-
 
 class ReviewSettings(Section):
     """When an answer waits for a person, and how long things are kept."""
 
     min_confidence: float = Field(0.7, ge=0, le=1)
     """Drafts under this confidence are held."""
-    trigger_words: list[str] = DEFAULT_TRIGGER_WORDS
-    """Words that hold a draft, in any inflection. `INTENT_TRIGGER_WORDS` replaces the list."""
+    trigger_words: list[str] | None = None
+    """Words that hold a draft, in any inflection, in place of the
+    [default ones](review.md#the-gate). `INTENT_TRIGGER_WORDS` replaces the list."""
     first_interaction: Literal["intent", "namespace", "off"] = "intent"
     """Under full review, hold a person's first answer in each intent, each namespace, or never."""
     threshold: int = Field(5, ge=1)
@@ -52,8 +47,8 @@ class ReviewSettings(Section):
 
     @field_validator("trigger_words")
     @classmethod
-    def _are_words(cls, words: list[str]) -> list[str]:
-        for word in words:
+    def _are_words(cls, words: list[str] | None) -> list[str] | None:
+        for word in words or ():
             if not any(map(str.isalnum, word)):
                 raise ValueError(f"{word!r}, here or in {TRIGGER_WORDS}, has no letter or digit")
         return words

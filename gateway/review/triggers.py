@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from gateway.review.subjects import default_subjects
 from rag_index.text.phrases import Phrases
 
 
@@ -14,10 +15,13 @@ class Span(NamedTuple):
 
 
 class Triggers:
-    """A list of words or phrases, found whole in any inflection and letter case."""
+    """A list of words or phrases, found whole in any inflection and letter case.
 
-    def __init__(self, words: Iterable[str]) -> None:
-        self._phrases = Phrases(words)
+    With no list, the default subjects.
+    """
+
+    def __init__(self, words: Iterable[str] | None = None) -> None:
+        self._phrases = default_subjects() if words is None else Phrases(words)
 
     def find(self, text: str) -> list[Span]:
         """Where the text has them: in order and never overlapping, so that a page can mark them."""
