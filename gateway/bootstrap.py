@@ -1,5 +1,6 @@
 """The one place that wires things."""
 
+import logging
 import random as randomness
 import time
 from collections.abc import Callable, Mapping
@@ -12,6 +13,7 @@ from gateway.config import Settings
 from gateway.contract import Route
 from gateway.drafts import Asker
 from gateway.errors import ConfigError
+from gateway.indexing.in_force import OutdatedSettings, adopt
 from gateway.knowledge import Knowledge, KnowledgeRoute
 from gateway.knowledge.writing import Writer
 from gateway.library import Library
@@ -19,15 +21,18 @@ from gateway.llm import Llm, Slots
 from gateway.people import People
 from gateway.pipeline import UseCase
 from gateway.review import Review, delivery
-from gateway.runtime import Clock, Job, Workers
+from gateway.runtime import Clock, Job
 from gateway.storage import Database, replays
 from gateway.storage.migrations import migrate
+from gateway.workers import Workers
 from prompts import PromptError, Prompts
 from rag_index import Index
 from rag_index.calibration import Calibration
 from rag_index.encoders import Encoders, load
 from rag_index.encoders.cache import Progress
 from rag_index.stores import open_store
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class Gateway:
             *self.analysis.jobs(),
             *self.people.jobs(),
             *delivery.jobs(self.settings, self.db, self.clock),
-            *indexing.jobs(self.settings, self.db, self.clock),
+            *indexing.jobs(self.settings, self.db, self.library.index, self.clock),
         ]
 
     def warm_up(self) -> None:
@@ -111,6 +116,10 @@ def build(
         raise ConfigError(f"prompts_dir: {error}") from error
     db = open_database(settings)
     index = open_index(settings, progress, encoders=encoders)
+    try:
+        adopt(settings, db, index)
+    except OutdatedSettings as error:  # It still serves, and syncs by the newer ones.
+        log.warning("outdated settings", extra={"problem": str(error)})
     embedder = index.encoders.embedder
     workers = Workers(settings.server.inference_threads)
     library = Library(settings, index)

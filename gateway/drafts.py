@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from gateway.contract import AnyResponse
-from rag_index.access import EVERYONE, Audience
+from gateway.workers import Sender
+from rag_index.access import EVERYONE, STAFF, Audience, group
 from rag_index.text import Language
 
 ReviewMode = Literal["full", "risk"]
@@ -27,6 +28,11 @@ class Asker:
     name: str = ""
     email: str | None = None
     principals: frozenset[str] = frozenset({EVERYONE})
+
+    @property
+    def is_known(self) -> bool:
+        """Whether a directory or a wiki lists them. Anybody else can come back under a new id."""
+        return any(name == STAFF or name.startswith(group("")) for name in self.principals)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +51,10 @@ class Question:
     transcript_tail: str = ""
     system_prompt: str = ""
     max_chars: int = 4000
+
+    @property
+    def sender(self) -> Sender:
+        return Sender(self.tenant, self.asker.claimed_id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +90,8 @@ class Found:
     confidence: float
     vector: NDArray[np.float32] = field(compare=False, repr=False)
     """The question's embedding, of unit length."""
+    is_whole: bool = True
+    """False if some of what the asker may read is not in the index at the moment."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +155,8 @@ class Verdict:
     status_url: str | None = None
     reasons: tuple[str, ...] = ()
     """Why this request made a new hold. For metrics; never shown to the asker."""
+    queue_is_full: bool = False
+    """Why the outcome is `unavailable`. Trying again soon will not help."""
 
 
 @dataclass(frozen=True, slots=True)

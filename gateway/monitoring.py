@@ -10,7 +10,8 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from gateway.bootstrap import Gateway
-from gateway.indexing import last_reports, reports
+from gateway.indexing import last_reports
+from gateway.indexing.timetables import due, timetables
 from gateway.review import delivery
 from gateway.review.items import QueueName, still_open
 from gateway.runtime import Deadline
@@ -50,20 +51,23 @@ def _obstacle(gateway: Gateway) -> str | None:
             leases.acquire(conn, "readiness", "any", gateway.clock(), 0)
         if gateway.library.index.needs_rebuild():
             return "the index was built with another embedder and is not yet rebuilt"
-        return "the first sync is running" if _awaits_first_documents(gateway) else None
+        return "the index is empty, and its first sync is running" if _is_empty(gateway) else None
     except SQLAlchemyError:
         return "the database cannot be written"
     except RagError:
         return "the index cannot be read"
 
 
-def _awaits_first_documents(gateway: Gateway) -> bool:
-    """Until then every question would be "not found". A failed sync holds nothing up."""
-    if any(gateway.library.index.listing(name, limit=1) for name in gateway.settings.tenants):
+def _is_empty(gateway: Gateway) -> bool:
+    """Whether it is new or lost, and about to be filled. A failed sync holds nothing up."""
+    index = gateway.library.index
+    if any(index.listing(name, limit=1) for name in gateway.settings.tenants):
         return False
+    states = index.sources()
     with gateway.db.read() as conn:
-        due = reports.due(conn, reports.timetables(gateway.settings), gateway.clock())
-        return bool(due) and not last_reports(conn)
+        coming = due(conn, timetables(gateway.settings), states, gateway.clock())
+    filled = {key for key, state in states.items() if state.complete}
+    return any(gateway.settings.source(*key) for key in set(coming) - filled)
 
 
 def gauges(gateway: Gateway) -> list[GaugeMetricFamily]:
@@ -108,9 +112,9 @@ def _syncs(gateway: Gateway, conn: Connection, now: float) -> Iterator[GaugeMetr
     failed = _gauge("sync_failed", "1 if the last sync could not list the source.", "source")
     age = _gauge("sync_age_seconds", "Time since the source was last listed whole.", "source")
     every = _gauge("sync_interval_seconds", "How often the source is meant to sync.", "source")
-    timetables = reports.timetables(gateway.settings)
+    configured = timetables(gateway.settings)
     for report in last_reports(conn):
-        if timetable := timetables.get(key := (report.collection, report.source)):
+        if timetable := configured.get(key := (report.collection, report.source)):
             documents.add_metric(key, report.documents)
             left_out.add_metric(key, len(report.problems))
             failed.add_metric(key, bool(report.failures))

@@ -49,11 +49,28 @@ class Audience:
     def narrowed(self, *lists: Iterable[str]) -> Self:
         return self.of(*self.lists, *lists)
 
+    @property
+    def is_hidden(self) -> bool:
+        """Whether it stands in for rights that are not known."""
+        return () in self.lists or MISSING.lists[0] in self.lists
+
     def admits(self, reader: frozenset[str]) -> bool:
         return all(not reader.isdisjoint(names) for names in self.lists)
 
+    def is_within(self, other: "Audience") -> bool:
+        """Whether it admits nobody new. Named groups and users are taken to be staff."""
+
+        def covers(outer: tuple[str, ...], inner: tuple[str, ...]) -> bool:
+            by_staff = STAFF in outer and EVERYONE not in inner
+            return EVERYONE in outer or by_staff or set(inner) <= set(outer)
+
+        return all(any(covers(outer, inner) for inner in self.lists) for outer in other.lists)
+
 
 NOBODY = Audience.of()
+MISSING = Audience.of(["missing"])
+"""No reader has this principal. It marks a document that its source no longer lists, and that is
+kept only to spare its reading and embedding if it comes back."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from rag_index.documents import Document, DocumentInfo, digest
 from rag_index.encoders import Encoders
 from rag_index.passages import Passage, cut
 from rag_index.search import SearchResult, search
-from rag_index.stores.base import EmbedderMismatch, Entry, Store, Windows
+from rag_index.stores.base import EmbedderMismatch, Entry, SourceState, Store, Windows
 from rag_index.text import terms
 
 _REBUILD_BATCH = 128
@@ -62,6 +62,17 @@ class Index:
     def counts(self) -> dict[tuple[str, str], int]:
         """The number of documents in each collection and source."""
         return self.store.counts()
+
+    def passages(self, collection: str, document_id: str) -> list[Passage]:
+        return self.store.passages(collection, document_id)
+
+    def sources(self) -> dict[tuple[str, str], SourceState]:
+        """By collection and source. One that no sync has touched is absent."""
+        return self.store.sources()
+
+    def mark(self, collection: str, source: str, **changes: str | bool) -> None:
+        """Set some fields of a source's state."""
+        self.store.mark(collection, source, changes)
 
     def put(self, documents: Iterable[Document]) -> int:
         """Add or replace documents, and return how many windows had to be embedded.

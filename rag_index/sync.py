@@ -4,20 +4,23 @@ The index is the only record of progress: each document carries the stamp under 
 read, so a sync that is killed loses one batch and the next one goes on from there.
 """
 
-from collections.abc import Generator, Iterator
+from collections import Counter
+from collections.abc import Generator
 from dataclasses import astuple
 
 from rag_index import formats
-from rag_index.access import NOBODY, Audience
+from rag_index.access import MISSING, NOBODY, Audience
 from rag_index.documents import Document, DocumentInfo, digest
 from rag_index.formats import Unreadable
 from rag_index.formats.isolation import Reader
 from rag_index.index import Index
-from rag_index.sources import Entry, Skipped, Source, SourceError, Unlisted, Withheld
-from rag_index.sources.base import RIGHTS_LAST
+from rag_index.sources.base import RIGHTS_LAST, Entry, Source, SourceError
+from rag_index.survey import Survey
 from rag_index.sync_report import Problem, SyncReport
 
-_RETRY_AFTER = 24 * 3600
+_DAY = 24 * 3600
+_RETRY_AFTER = _DAY
+_EMPTIED_KEPT_DAYS = 30
 _BATCH_DOCUMENTS = 32
 _BATCH_CHARS = 100_000
 _MAX_ERRORS_IN_A_ROW = 5
@@ -36,13 +39,17 @@ class Sync:
         *,
         reread: bool = False,
         allow_empty: bool = False,
+        new_rules: bool = False,
     ) -> None:
+        """`new_rules` says that the indexed rights come from settings that no longer hold."""
         self.report = report
         self._index = index
         self._source = source
         self._reader = reader
         self._reread = reread
         self._allow_empty = allow_empty
+        self._new_rules = new_rules
+        self._previous = previous
         self._abilities = formats.abilities()
         self._verdicts = {p.path: p for p in previous.problems} if previous else {}
         self._failed = {path: p for path, p in self._verdicts.items() if p.found_at and not p.stamp}
@@ -51,30 +58,37 @@ class Sync:
             document.path: document for document in index.listing(report.collection, report.source)
         }
         self._to_read: list[Entry] = []
+        self._missing: list[DocumentInfo] = []
         self._gone: list[str] = []
+        """Those of the missing that are to be deleted."""
+        self._returned = 0
         self._rights: dict[str, Audience] = {}
         report.listed_at = previous.listed_at if previous else None
 
-    def survey(self) -> None:
+    def survey(self) -> Survey:
         """List the source, and compare it with the index."""
-        listed: set[str] = set()
-        gaps = {gap.prefix: gap for part in self._source.parts for gap in self._list(part, listed)}
-        self.report.failures += dict.fromkeys(gap.cause for gap in gaps.values())
-        if not gaps:
-            self.report.listed_at = self.report.started_at
-        for path in sorted(self._known.keys() - listed):
-            if around := [gaps[prefix] for prefix in _prefixes(path) if prefix in gaps]:
-                self._keep_unlisted(self._known[path], around)
+        survey = Survey(self._source, self.report, self._previous)
+        for path, entry in survey.entries.items():
+            if not survey.has_strays or path in self._known:
+                self._compare(entry)
+        for path in sorted(self._known.keys() - survey.entries.keys()):
+            known = self._known[path]
+            if survey.gaps_around(path) and known.audience != MISSING:
+                self._keep_unlisted(known, survey)
             else:
-                self._gone.append(self._known[path].id)
+                self._missing.append(known)
+        self._choose_deletions(survey)
         self._to_read.sort(key=self._turn)
         self.report.pending = len(self._to_read)
+        return survey
 
     def apply_rights(self) -> None:
         """All at once, and ahead of the slow reading."""
         # What is gone is only hidden for now: if a file was moved, its vectors serve again.
-        if changes := dict.fromkeys(self._gone, NOBODY) | self._rights:
+        vanished = [known.id for known in self._missing if known.audience != MISSING]
+        if changes := dict.fromkeys(vanished, MISSING) | self._rights:
             self._index.restrict(self.report.collection, changes)
+        self.report.removed += len(vanished)
 
     def read(self) -> Generator[None, None, None]:
         """Index what changed, what is new, then what failed before. Yields after each document."""
@@ -112,35 +126,43 @@ class Sync:
     def finish(self) -> SyncReport:
         if self._gone:
             self._index.delete(self.report.collection, self._gone)
-        self.report.removed += len(self._gone)
-        self.report.documents = len(self._known) + self.report.added - self.report.removed
+        self.report.added += self._returned
+        served = sum(known.audience != MISSING for known in self._known.values())
+        self.report.documents = served + self.report.added - self.report.removed
         self.report.problems.sort(key=lambda problem: problem.path)
         return self.report
 
-    def _list(self, part: str, listed: set[str]) -> Iterator[Unlisted]:
-        before = len(listed)
-        try:
-            for item in self._source.entries(part):
-                if isinstance(item, Unlisted):
-                    yield item
-                elif isinstance(item, Skipped):
-                    self.report.skipped[item.kind] = self.report.skipped.get(item.kind, 0) + 1
-                elif isinstance(item, Withheld):
-                    self.report.problems.append(Problem(item.prefix, "hidden", item.cause))
-                elif item.path not in listed:
-                    listed.add(item.path)
-                    self._compare(item)
-        except SourceError as error:
-            yield Unlisted(part, str(error))
-            return
-        # An unmounted disk and a token without rights both look like this.
-        suspect = len(listed) == before and any(part in _prefixes(path) for path in self._known)
-        if suspect and not self._allow_empty:
-            cause = f"{part or 'the source'} lists no documents, so none was deleted"
-            yield Unlisted(part, f"{cause}: if that is right, run `index --allow-empty`")
+    def _choose_deletions(self, survey: Survey) -> None:
+        """An unmounted disk and a token without rights both list nothing, and both come back."""
+        report, now = self.report, self.report.started_at
+        since = self._previous.emptied if self._previous else {}
+        kept: Counter[str] = Counter()
+        for known in self._missing:
+            place = survey.emptied(known.path)
+            if place is None and survey.gaps_around(known.path):
+                report.emptied |= since
+            elif (
+                place is None
+                or self._allow_empty
+                or now - since.get(place, now) >= _EMPTIED_KEPT_DAYS * _DAY
+            ):
+                self._gone.append(known.id)
+            else:
+                report.emptied[place] = since.get(place, now)
+                kept[place] += known.audience != MISSING
+        for place, count in kept.items() if not survey.has_strays else ():
+            text = (
+                f"{place or 'the source'} lists no documents, so its old ones are not served. They"
+                f" are deleted after {_EMPTIED_KEPT_DAYS} days, or by `index --allow-empty`"
+            )
+            if place in self._source.parts:
+                report.failures.append(text)
+            elif count:
+                report.warn(text)
 
     def _compare(self, entry: Entry) -> None:
         known = self._known.get(entry.path)
+        self._returned += known is not None and known.audience == MISSING
         if entry.hidden:
             self._hide(entry.path, entry.title, entry.hidden)
         elif self._reread or not self._is_current(entry, known):
@@ -186,17 +208,16 @@ class Sync:
         rights = (entry.audience.lists, audience.lists) if in_text else None
         return digest(entry.stamp, self._abilities.get(entry.suffix), whole, rights)
 
-    def _keep_unlisted(self, known: DocumentInfo, gaps: list[Unlisted]) -> None:
-        age = self.report.started_at - (self.report.listed_at or 0)
-        if self._source.has_own_rights and age >= RIGHTS_LAST:
-            cause = (
-                "its rights are unknown, and the source has not been listed in full within a day"
-            )
-            self._hide(known.path, known.title, cause)
-            return
-        bounds = [self._source.rules.audience(known.path), *(gap.audience for gap in gaps)]
-        lists = (names for bound in bounds if bound for names in bound.lists)
-        self._set_rights(known, known.audience.narrowed(*lists))
+    def _keep_unlisted(self, known: DocumentInfo, survey: Survey) -> None:
+        if self._new_rules:
+            self._hide(known.path, known.title, "it has not been listed under the new settings")
+        elif survey.unlisted_for(known.path) >= RIGHTS_LAST:
+            self._hide(known.path, known.title, "it has not been listed for a day")
+        else:
+            gaps = survey.gaps_around(known.path)
+            bounds = [self._source.rules.audience(known.path), *(gap.audience for gap in gaps)]
+            lists = (names for bound in bounds if bound for names in bound.lists)
+            self._set_rights(known, known.audience.narrowed(*lists))
 
     def _hide(self, path: str, title: str, cause: str) -> None:
         self.report.problems.append(Problem(path, "hidden", cause, title=title))
@@ -206,7 +227,7 @@ class Sync:
     def _set_rights(self, known: DocumentInfo, audience: Audience) -> None:
         if audience != known.audience:
             self._rights[known.id] = audience
-            self.report.rights_changed += 1
+            self.report.rights_changed += known.audience != MISSING
 
     def _load(self, entry: Entry) -> Document | None:
         report, verdict = self.report, (self._stamp(entry), self.report.started_at)
@@ -239,8 +260,3 @@ class Sync:
             known = self._known.get(document.path)
             self.report.added += known is None
             self.report.updated += known is not None and known.version != document.info.version
-
-
-def _prefixes(path: str) -> list[str]:
-    steps = path.split("/")
-    return ["/".join(steps[:depth]) for depth in range(len(steps) + 1)]

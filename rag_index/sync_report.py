@@ -17,6 +17,14 @@ class Problem:
     """For a wiki page, whose path is a number."""
 
 
+@dataclass(frozen=True, slots=True)
+class Caution:
+    """A change that may be right, but must not pass unnoticed."""
+
+    at: float
+    text: str
+
+
 @dataclass(slots=True)
 class SyncReport:
     collection: str
@@ -40,6 +48,23 @@ class SyncReport:
     failures: list[str] = field(default_factory=list)
     """Why the source, or a part of it, could not be listed."""
     problems: list[Problem] = field(default_factory=list)
+    cautions: list[Caution] = field(default_factory=list)
+    """Of this sync and of recent ones, oldest first."""
+    unlisted: dict[str, float] = field(default_factory=dict)
+    """When each path that cannot be listed last could be."""
+    emptied: dict[str, float] = field(default_factory=dict)
+    """When each path whose old documents are kept was first found empty."""
+    excluded: list[str] = field(default_factory=list)
+    """The patterns that this sync left out on purpose."""
+    crashed: bool = False
+
+    def warn(self, text: str) -> None:
+        others = [caution for caution in self.cautions if caution.text != text]
+        self.cautions = [*others, Caution(self.started_at, text)]
+
+    @property
+    def new_cautions(self) -> list[str]:
+        return [caution.text for caution in self.cautions if caution.at == self.started_at]
 
     @property
     def ok(self) -> bool:

@@ -27,6 +27,7 @@ from aiohttp import web
 from benchmarks.load import servers, site, traffic
 from gateway.contract import Route
 from gateway.storage import Database
+from gateway.storage.tables.meetings import meetings
 from gateway.storage.tables.review import approvals, audit
 from tests.support.processes import free_port, serve
 
@@ -165,7 +166,12 @@ def report(db: Database, seen: Seen) -> bool:
         "Decisions acknowledged": len(decided),
         "Events delivered": len(seen.events),
     }
+    # Each batch is sent to a room of its own.
+    analysed = sum(one.route is Route.ANALYSIS and one.useful for one in seen.exchanges)
+    with db.read() as conn:
+        kept = conn.execute(sa.select(sa.func.count()).select_from(meetings)).scalar_one()
     broken = {
+        "Meeting batches lost": max(0, analysed - kept),
         "Holds lost": sum(item not in statuses for item in holds),
         "Holds doubled": sum(len(items) > 1 for items in seen.items.values()),
         "Decisions lost": sum(statuses.get(item) != "approved" for item in decided),

@@ -174,10 +174,11 @@ class Tour:
         for path in (
             *(f"/console/{page}" for page in _PAGES),
             "/readyz",
-            "/metrics",
             "/openapi.json",
         ):
             yield f"`{path}`", lambda path=path: self.call("GET", path)
+        scraper = {"authorization": f"Bearer {site.SECRET}"}
+        yield "`/metrics`", lambda: self.call("GET", "/metrics", headers=scraper)
 
     def commands(self, url: str) -> Iterator[tuple[str, Callable[[], object]]]:
         command, folder = self.site.command, self.site.config.parent

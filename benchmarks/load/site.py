@@ -64,7 +64,7 @@ def environment(**variables: str) -> dict[str, str]:
     """The benchmark's own: a gateway that this shell is set up for must not be touched."""
     ours = ("AGIL_LLM_", "GATEWAY_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    return kept | {"AGIL_AI_AGENT_HMAC_SECRET": SECRET} | variables
+    return kept | {"AGIL_AI_AGENT_HMAC_SECRET": SECRET, "GATEWAY_METRICS_TOKEN": SECRET} | variables
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

@@ -186,7 +186,8 @@ class Minutes:
             speakers=speakers,
             data=_PARAGRAPH.dump_python(replace(paragraph, text=""), mode="json"),
         )
-        approval = self._review.meetings.hold_prose(self._conn, self._record.meeting, held)
+        meeting = self._record.meeting
+        approval = self._review.meetings.hold_prose(self._conn, meeting, paragraph.id, held)
         if approval and approval not in notes.held:
             notes.held.append(approval)
             self.holds[approval] = reasons

@@ -1,12 +1,17 @@
 """The analysis route: a batch in, findings and the whole meeting's notes out."""
 
 import asyncio
+import logging
+from dataclasses import replace
+
+from sqlalchemy.exc import SQLAlchemyError
 
 from gateway import metrics
 from gateway.analysis import forgetting, store
 from gateway.analysis.background import Background
 from gateway.analysis.compliance.findings import unchecked
 from gateway.analysis.drafting import Work, consult, draft
+from gateway.analysis.late import LateBatch, LateBatches
 from gateway.analysis.model.analyst import Analyst
 from gateway.analysis.notes import rendering
 from gateway.analysis.notes.extraction import Extract
@@ -24,9 +29,13 @@ from gateway.drafts import Reply, Settle
 from gateway.llm import Llm
 from gateway.review import Review
 from gateway.review.delivery import Outbox
-from gateway.runtime import Clock, Deadline, Job, Workers
+from gateway.review.forgetting import ERASURE_MARKS_LAST
+from gateway.runtime import Clock, Deadline, Job
 from gateway.storage import Database
+from gateway.workers import Sender, Workers
 from prompts import Prompts
+
+log = logging.getLogger(__name__)
 
 FALLBACK_SECONDS = 2.5
 """It may start when the budget is spent, so AGIL's timeout must cover both."""
@@ -51,31 +60,27 @@ class Analysis:
         self._review = review
         self._outbox = outbox
         self._clock = clock
+        self._late = LateBatches(settings.data_dir / "late")
         self.rooms = Rooms(db, review, clock)
 
     async def prepare(self, request: AnalysisRequest, deadline: Deadline) -> Settle:
         """Writes nothing; the step that it returns does."""
-        arrived, options = self._clock(), self._settings.tenants[request.tenant_id].analysis
-        key = store.room_key(request.tenant_id, request.room_id)
-        stored = await self._db.query(lambda conn: store.load_room(conn, key))
-
-        def read() -> Work:
-            speech = spoken(request)
-            room = stored.resumed(request, speech, arrived, options)
-            return draft(request, speech, room, self._analyst, deadline)
-
-        work = await self._workers.infer(read, tenant=request.tenant_id, deadline=deadline)
+        arrived = self._clock()
+        work = await self._draft(request, arrived, deadline)
         if self._analyst:
             await consult(work, self._analyst, self._settings.llm.concurrency, deadline)
         if work.failure:
             metrics.count_fallback(Route.ANALYSIS, work.failure)
-        model = self._analyst.engine if self._analyst else None
-        return Settlement(work, arrived, options, model, self._review, self._outbox, self._clock)
+        return self._settlement(work, arrived)
 
     async def fallback(self, request: AnalysisRequest) -> Reply:
-        """Rule findings and this batch's notes, with no memory of the meeting."""
+        """Rule findings and this batch's notes, with no memory. The batch is stored late."""
+        # Dated to the earliest that it can have arrived, so that no erasure since is missed.
+        late = LateBatch(request, self._clock() - self._settings.budgets.analysis)
+        keeping = asyncio.create_task(asyncio.to_thread(self._keep, late))
         try:
             async with asyncio.timeout(FALLBACK_SECONDS):
+                await asyncio.shield(keeping)
                 found, extract = await asyncio.to_thread(self._from_scratch, request)
         except TimeoutError:
             names = [rule.name for rule in request.policy.rules if rule.enabled]
@@ -89,11 +94,57 @@ class Analysis:
         return Reply(response(request, found, notes, "", local_engine("unavailable")))
 
     def jobs(self) -> list[Job]:
-        jobs = [Job("meeting retention", 60, self._expire)]
+        jobs = [Job("meeting retention", 60, self._expire), Job("late batches", 1, self.store_late)]
         if self._analyst:
             parts = self._db, self._analyst, self._review, self._outbox, self._clock
             jobs.append(Job("meeting backlog", 1, Background(self._settings.llm, *parts).run))
         return jobs
+
+    async def store_late(self) -> None:
+        """One at a time and in order, so that live requests keep the upper hand."""
+        for name in await asyncio.to_thread(self._late.waiting):
+            with self._late.taking(name) as late:
+                if late is None:
+                    return
+                try:
+                    await self._store(late)
+                except SQLAlchemyError:
+                    raise
+                except Exception:  # It would fail for ever, and hold up all the others.
+                    log.exception("batch lost", extra={"tenant": late.request.tenant_id})
+
+    async def _store(self, late: LateBatch) -> None:
+        if self._clock() - late.arrived_at < ERASURE_MARKS_LAST:
+            work = await self._draft(late.request, late.arrived_at, None)
+            settlement = replace(self._settlement(work, late.arrived_at), is_late=True)
+            metrics.count_hold((await self._db.run(settlement)).reasons)
+        else:  # Its speakers may have been erased, and it would have expired by now.
+            log.error("batch lost", extra={"tenant": late.request.tenant_id})
+
+    def _keep(self, late: LateBatch) -> None:
+        if not self._late.keep(late):
+            log.error("batch lost", extra={"tenant": late.request.tenant_id})
+
+    async def _draft(
+        self, request: AnalysisRequest, arrived: float, deadline: Deadline | None
+    ) -> Work:
+        options = self._settings.tenants[request.tenant_id].analysis
+        key = store.room_key(request.tenant_id, request.room_id)
+        stored = await self._db.query(lambda conn: store.load_room(conn, key))
+
+        def read() -> Work:
+            speech = spoken(request)
+            room = stored.resumed(request, speech, arrived, options)
+            until = deadline or Deadline.after(self._settings.budgets.analysis)
+            return draft(request, speech, room, self._analyst, until)
+
+        sender = Sender(request.tenant_id, request.room_id)
+        return await self._workers.infer(read, sender=sender, deadline=deadline)
+
+    def _settlement(self, work: Work, arrived: float) -> Settlement:
+        options = self._settings.tenants[work.request.tenant_id].analysis
+        model = self._analyst.engine if self._analyst else None
+        return Settlement(work, arrived, options, model, self._review, self._outbox, self._clock)
 
     async def _expire(self) -> None:
         while await self._db.run(lambda conn: forgetting.expire(conn, self._clock())):

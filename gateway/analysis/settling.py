@@ -41,6 +41,8 @@ class Settlement:
     review: Review
     outbox: Outbox
     clock: Clock
+    is_late: bool = False
+    """AGIL already has its reply, so this one goes nowhere."""
 
     def __call__(self, conn: Connection) -> Reply:
         request, now = self.work.request, self.clock()
@@ -99,7 +101,10 @@ class Settlement:
 
     def _take_notes(self, notes: RunningNotes, fresh: set[str]) -> Span:
         batch = self.work.batch
-        number = notes.attendance.record(person.id for person in self.work.request.participants)
+        # Only new speech shows that someone is here: they may have left after a resent line.
+        speech = [line for line in batch.lines if not line.chat and line.key in fresh]
+        present = (person.id for person in self.work.request.participants)
+        number = notes.attendance.record(present, speech)
         # A moderator's rerun brings segments that AGIL had skipped, among ones that we have had.
         # We cannot tell who heard those, so they are only for those who were there throughout.
         newness = [line.key in fresh for line in batch.lines if not line.chat]
@@ -136,7 +141,8 @@ class Settlement:
         candidates = [breach for breach in breaches if not breach.waits_for_a_reply]
         candidates += store.awaiting_reply(conn, meeting_id, resent)
         found, sent = selected(candidates, notices, work.request.locale, self.options)
-        store.mark_sent(conn, meeting_id, [b.key for b in sent if b.waits_for_a_reply])
+        if not self.is_late:
+            store.mark_sent(conn, meeting_id, [b.key for b in sent if b.waits_for_a_reply])
         return found
 
     def _engine(self, record: Record) -> Engine:

@@ -26,7 +26,8 @@ from gateway.knowledge import Knowledge, wording
 from gateway.llm import Llm, LlmError
 from gateway.people import People
 from gateway.review import Review, injection
-from gateway.runtime import Clock, Deadline, Workers
+from gateway.runtime import Clock, Deadline
+from gateway.workers import Sender, Workers
 from prompts import Prompts
 from rag_index.text import Language, language
 
@@ -102,7 +103,7 @@ class Assistant:
 
     async def prepare(self, request: AssistantRequest, deadline: Deadline) -> Settle:
         reading, injected = await self._workers.infer(
-            lambda: self._read(request.text), tenant=request.tenant_id, deadline=deadline
+            lambda: self._read(request.text), sender=_sender(request), deadline=deadline
         )
         may_ask = KNOWLEDGE_PERMISSION in request.participant.permissions
         engine = Engine.local(EXAMPLES)
@@ -142,7 +143,7 @@ class Assistant:
         if not self._interpreter:
             return reading, Engine.local(EXAMPLES)
         cause = "overload"
-        if not self._workers.is_strained(request.tenant_id):
+        if not self._workers.is_strained(_sender(request)):
             # If it turns out to be a question, the search needs time too.
             until = deadline.earlier(deadline.remaining / 3)
             try:
@@ -189,3 +190,7 @@ class Assistant:
     def _language(self, request: AssistantRequest) -> Language:
         usual = self._settings.tenants[request.tenant_id].language
         return request.locale or language(request.text, usual)
+
+
+def _sender(request: AssistantRequest) -> Sender:
+    return Sender(request.tenant_id, request.participant.id)

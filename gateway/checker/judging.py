@@ -117,7 +117,7 @@ def _analysis(request: AnalysisRequest, reply: AnalysisResponse) -> Iterator[Pro
             "AGIL sends disabled rules too, and shows moderators whatever comes back.",
             "Skip rules whose enabled is false.",
         )
-    if reply.summary and not (reply.notes and reply.notes.summary):
+    if reply.summary and (reply.notes is None or reply.notes.summary is None):
         yield _advice(
             "a summary at the top level only", "AGIL ignores it.", "Put it in notes.summary."
         )

@@ -18,18 +18,19 @@ if TYPE_CHECKING:
 @click.option("--tenant", help="Sync only this tenant.")
 @click.option("--source", help="Sync only this source, named as in the summary.")
 @click.option("--reread", is_flag=True, help="Read unchanged and unreadable files again.")
-@click.option("--allow-empty", is_flag=True, help="Believe a source that lists nothing.")
+@click.option("--allow-empty", is_flag=True, help="Delete the documents of folders that are empty.")
 @with_settings
 def command(
     settings: "Settings", tenant: str | None, source: str | None, reread: bool, allow_empty: bool
 ) -> None:
     """Sync every source. Exits with 1 if anything was left out."""
     from gateway.bootstrap import open_database, open_index
-    from gateway.indexing import reports, summary, sync_all
+    from gateway.indexing import summary, sync_all
+    from gateway.indexing.timetables import timetables
     from gateway.people import People
 
     tenant = tenant and chosen_tenant(settings, tenant)
-    keys = [key for key in reports.timetables(settings) if tenant in (None, key[0])]
+    keys = [key for key in timetables(settings) if tenant in (None, key[0])]
     only = [key for key in keys if source in (None, key[1], "/".join(key))]
     if source and not only:
         choices = ", ".join(name for _, name in keys)

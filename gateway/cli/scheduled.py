@@ -15,6 +15,7 @@ def main() -> None:
     from gateway import logs
     from gateway.bootstrap import open_database, open_index
     from gateway.indexing import schedule, sync_all
+    from gateway.indexing.in_force import OutdatedSettings
     from gateway.indexing.lease import SyncLease
 
     logs.configure("WARNING", "json")
@@ -26,7 +27,7 @@ def main() -> None:
 
     try:
         with closing(open_database(order.settings)) as db:
-            sync_all(
+            done = sync_all(
                 order.settings,
                 open_index(order.settings),
                 db,
@@ -35,6 +36,12 @@ def main() -> None:
                 reading_seconds=schedule.READING_SECONDS,
                 lease=SyncLease(clock, order.holder),
             )
+        for report in done:
+            for caution in report.new_cautions:
+                about = {"tenant": report.collection, "source": report.source, "caution": caution}
+                schedule.log.warning("sync needs attention", extra=about)
+    except OutdatedSettings:
+        pass  # The next check orders a sync under the newer ones.
     except Exception:  # A plain traceback could quote a document.
         schedule.log.exception("sync crashed")
         sys.exit(1)

@@ -5,7 +5,16 @@ import ssl
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    SerializationInfo,
+    ValidationInfo,
+    model_validator,
+)
 
 from gateway.errors import ConfigError
 from rag_index.access import principal
@@ -30,7 +39,14 @@ def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     return folder / path.expanduser()
 
 
-LocalPath = Annotated[Path, AfterValidator(_beside_the_file)]
+def _from_the_file(path: Path, info: SerializationInfo) -> str:
+    folder: Path | None = (info.context or {}).get("folder")
+    return str(path.relative_to(folder) if folder and path.is_relative_to(folder) else path)
+
+
+LocalPath = Annotated[
+    Path, AfterValidator(_beside_the_file), PlainSerializer(_from_the_file, when_used="json")
+]
 """Relative paths start at the configuration file."""
 
 Principals = Annotated[list[Annotated[str, AfterValidator(principal)]], Field(min_length=1)]

@@ -16,7 +16,8 @@ from rag_index.formats.decoding import decode
 def load(path: Path) -> Settings:
     try:
         table = tomllib.loads(unicodedata.normalize("NFC", decode(path.read_bytes())))
-        return Settings.model_validate(table, context={"folder": path.absolute().parent})
+        context = {"folder": path.absolute().parent, "saved_at": path.stat().st_mtime}
+        return Settings.model_validate(table, context=context)
     except FileNotFoundError as error:
         raise ConfigError(f"{path} not found: run `agil-gateway init`, or pass --config") from error
     except OSError as error:

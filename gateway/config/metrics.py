@@ -7,4 +7,4 @@ class MetricsSettings(Section):
     """Who may read `/metrics`."""
 
     token_env: SecretName = "GATEWAY_METRICS_TOKEN"
-    """The variable with a scraper's Bearer token. Unset, only this machine may scrape, directly."""
+    """The variable with a scraper's Bearer token. While it is unset, nobody may scrape."""

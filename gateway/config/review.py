@@ -29,11 +29,11 @@ class ReviewSettings(Section):
     question_similarity: float = Field(0.8, ge=0, le=1)
     """The cosine from which two gaps are one, or a verified answer is suggested to a reviewer."""
     max_open_per_asker: int = Field(20, ge=1)
-    """Open items that one asker may have. Past any of the caps, the reply is `unavailable`."""
+    """Open items of one known person. Past a cap, the asker is told that the queue is full."""
     max_open_per_room: int = Field(100, ge=1)
-    """Open items from one room, in each of the two queues."""
+    """Open items from one room: strangers' questions and, apart from them, meeting items."""
     max_open_per_tenant: int = Field(2000, ge=1)
-    """Open items of one tenant, in each of the two queues."""
+    """The same, from all of a tenant's rooms together."""
     remind_after_hours: float = Field(24, gt=0)
     """Reviewers are reminded once of an item that has waited this long."""
     expire_after_days: float = Field(7, gt=0)

@@ -1,11 +1,12 @@
 """The whole configuration, and the sections that the receiver itself uses."""
 
 import os
+import time
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, HttpUrl, field_validator, model_validator
+from pydantic import BaseModel, Field, HttpUrl, PrivateAttr, field_validator, model_validator
 
 from gateway.config.analysis import AnalysisSettings
 from gateway.config.base import LocalPath, OutboundSettings, SecretName, Section, secret
@@ -121,6 +122,13 @@ class Settings(Section):
     server: ServerSettings = Field(default_factory=ServerSettings)
     outbound: OutboundSettings = Field(default_factory=OutboundSettings)
 
+    _folder: Path = PrivateAttr()
+    _saved_at: float = PrivateAttr()
+
+    def model_post_init(self, context: Any, /) -> None:
+        self._folder = (context or {}).get("folder", Path.cwd())
+        self._saved_at = (context or {}).get("saved_at", time.time())
+
     @field_validator("public_url")
     @classmethod
     def _address(cls, url: str) -> str:
@@ -131,6 +139,32 @@ class Settings(Section):
         tenants = self.tenants.items()
         self.console.check_grants({name: {s.namespace for s in t.sources} for name, t in tenants})
         return self
+
+    @property
+    def folder(self) -> Path:
+        """Where the file lies."""
+        return self._folder
+
+    @property
+    def saved_at(self) -> float:
+        """When the file was last written."""
+        return self._saved_at
+
+    def source(self, tenant: str, key: str) -> SourceSettings | None:
+        sources = self.tenants[tenant].sources if tenant in self.tenants else ()
+        return next((source for source in sources if source.key == key), None)
+
+    def claimed_paths(self) -> set[Path]:
+        """Sources, directory files and our own data. A folder around them leaves them out."""
+        paths = [self.data_dir, self.prompts_dir]
+        for tenant in self.tenants.values():
+            paths += [tenant.directory, *(source.path for source in tenant.sources)]
+        return {Path(os.path.realpath(path)) for path in paths if path}
+
+    def portable(self, section: BaseModel, **which: Any) -> dict[str, Any]:
+        """A section as JSON that stays the same when the installation is moved or upgraded."""
+        context = {"folder": self.folder}
+        return section.model_dump(mode="json", exclude_defaults=True, context=context, **which)
 
     @property
     def state_location(self) -> Path | str:

@@ -14,6 +14,7 @@ from gateway.config import Settings
 from gateway.doctor import identity
 from gateway.doctor.notes import Note, ok, problem, warning
 from gateway.indexing import last_reports
+from gateway.indexing.in_force import is_outdated
 from gateway.people import People
 from gateway.review import delivery
 from gateway.review.reviewers import active_reviewers
@@ -98,10 +99,15 @@ def state(settings: Settings) -> Iterator[Note]:
 
 
 def _syncs(settings: Settings, conn: Connection) -> Iterator[Note]:
+    if is_outdated(conn, settings):
+        finding = "a newer gateway.toml has replaced this one's sources, and syncs follow that"
+        yield problem("sync", finding, "Copy the newer file here, or save this one again.")
     for report in last_reports(conn):
         source = f"{report.collection}/{report.source}"
         if report.collection not in settings.tenants:
             continue
+        for caution in report.cautions:
+            yield warning("sync", f"{source}: {caution.text}", "Check that this was meant.")
         if report.failures:
             yield problem("sync", f"{source}: {report.failures[0]}", f"Mend the cause. {_INDEX}")
         elif report.problems:

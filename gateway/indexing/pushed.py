@@ -2,14 +2,16 @@
 
 from collections.abc import Generator
 from dataclasses import asdict, dataclass
-from functools import cached_property
 
 import sqlalchemy as sa
+from sqlalchemy import Connection
 
-from gateway.config.sources import SourceSettings
-from gateway.storage import Database, insert
+from gateway.config import Settings
+from gateway.indexing.in_force import in_force
+from gateway.storage import Database, insert, rights
 from gateway.storage.tables.documents import pushed_documents as table
 from rag_index import Index
+from rag_index.access import NOBODY
 from rag_index.documents import Document, digest, document_id
 from rag_index.formats import Content
 from rag_index.formats.isolation import content_from_json
@@ -19,12 +21,13 @@ from rag_index.sync_report import SyncReport
 
 @dataclass(frozen=True)
 class Pushed:
-    """The documents of one source."""
+    """The documents of one source. They get the rights of the settings in force."""
 
     db: Database
     index: Index
+    settings: Settings
     tenant: str
-    source: SourceSettings
+    source: str
 
     def put(self, path: str, content: Content, audience: list[str] | None, now: float) -> None:
         """The content's permalink is its URL."""
@@ -36,6 +39,8 @@ class Pushed:
                 .values(**self._own, path=path, **values)
                 .on_conflict_do_update(index_elements=["tenant", "source", "path"], set_=values)
             )
+            if document := self._document(conn, path):
+                rights.record(conn, self.tenant, [document.info])
         self._follow(path)
 
     def delete(self, path: str) -> bool:
@@ -44,61 +49,75 @@ class Pushed:
         self._follow(path)
         return existed
 
-    def restore(self, report: SyncReport) -> Generator[None, None, None]:
-        """Mend an index that was lost or has rights from older settings. Yields as it goes."""
-        known = {d.path: d.fingerprint for d in self.index.listing(self.tenant, self.source.key)}
+    def survey(self, report: SyncReport) -> Generator[None, None, None]:
+        """Hide what the index has wrong. Returns the mending, which yields as it goes."""
+        known = {each.path: each for each in self.index.listing(self.tenant, self.source)}
         with self.db.read() as conn:
+            rules = self._rules(conn)
             rows = conn.execute(sa.select(table.c.path, table.c.revision).filter_by(**self._own))
-            held = {path: self._fingerprint(path, revision) for path, revision in rows}
-        report.documents, report.listed_at = len(held), report.started_at
-        stale = [path for path in known | held if known.get(path) != held.get(path)]
-        report.pending = len(stale)
-        for path in stale:
-            report.embedded += self._follow(path)
-            report.pending -= 1
-            report.added += path not in known
-            report.removed += path not in held
-            report.updated += path in known and path in held
-            yield
+            held = {path: _fingerprint(rules, path, revision) for path, revision in rows if rules}
+        wrong = [path for path, each in known.items() if each.fingerprint != held.get(path)]
+        hidden = [path for path, each in known.items() if each.audience.is_hidden]
+        stale = list(dict.fromkeys([*wrong, *hidden, *(held.keys() - known.keys())]))
+        self.index.restrict(self.tenant, {known[path].id: NOBODY for path in wrong})
+        report.documents, report.listed_at, report.pending = (
+            len(held),
+            report.started_at,
+            len(stale),
+        )
+
+        def mend() -> Generator[None, None, None]:
+            for path in stale:
+                report.embedded += self._follow(path)
+                report.pending -= 1
+                report.added += path not in known
+                report.removed += path not in held
+                report.updated += path in known and path in held
+                yield
+
+        return mend()
 
     def _follow(self, path: str) -> int:
         """No transaction spans the state and the index. So whoever writes the index looks at the
         state again afterwards, and the last of several writers leaves the two alike.
         """
-        embedded, written, wanted = 0, object(), self._document(path)
-        while wanted != written:
+        embedded, written = 0, object()
+        while True:
+            with self.db.read() as conn:
+                wanted = self._document(conn, path)
+            if wanted == written:
+                return embedded
             if wanted:
                 embedded += self.index.put([wanted])
             else:
-                self.index.delete(self.tenant, [document_id(self.tenant, self.source.key, path)])
-            written, wanted = wanted, self._document(path)
-        return embedded
+                self.index.delete(self.tenant, [document_id(self.tenant, self.source, path)])
+            written = wanted
 
-    def _document(self, path: str) -> Document | None:
-        with self.db.read() as conn:
-            row = conn.execute(table.select().filter_by(**self._own, path=path)).first()
-        if row is None:
+    def _document(self, conn: Connection, path: str) -> Document | None:
+        row = conn.execute(table.select().filter_by(**self._own, path=path)).first()
+        if row is None or (rules := self._rules(conn)) is None:
             return None
         content = content_from_json(row.content["content"])
         own_lists = filter(None, (content.readers, row.content["audience"]))
         return Document(
             collection=self.tenant,
-            source=self.source.key,
+            source=self.source,
             path=path,
             title=content.title,
-            audience=self._rules.audience(path).narrowed(*own_lists),
+            audience=rules.audience(path).narrowed(*own_lists),
             blocks=content.blocks,
             url=content.permalink,
-            fingerprint=self._fingerprint(path, row.revision),
+            fingerprint=_fingerprint(rules, path, row.revision),
         )
 
-    def _fingerprint(self, path: str, revision: str) -> str:
-        return digest(revision, self._rules.audience(path).lists)
+    def _rules(self, conn: Connection) -> Rules | None:
+        source = in_force(conn, self.settings).source(self.tenant, self.source)
+        return Rules(source.audience, source.narrow) if source and source.push else None
 
     @property
     def _own(self) -> dict[str, str]:
-        return {"tenant": self.tenant, "source": self.source.key}
+        return {"tenant": self.tenant, "source": self.source}
 
-    @cached_property
-    def _rules(self) -> Rules:
-        return Rules(self.source.audience, self.source.narrow)
+
+def _fingerprint(rules: Rules, path: str, revision: str) -> str:
+    return digest(revision, rules.audience(path).lists)

@@ -11,17 +11,20 @@ from gateway.config.people import LdapSettings
 from gateway.config.sources import SourceSettings
 from gateway.errors import GatewayError
 from gateway.indexing import reports, sources
+from gateway.indexing.in_force import adopt
 from gateway.indexing.lease import SyncLease
 from gateway.indexing.pushed import Pushed
-from gateway.indexing.reports import Key
+from gateway.indexing.timetables import Key, timetables
 from gateway.people import ldap, snapshots
 from gateway.runtime import Clock, Deadline
-from gateway.storage import Database
+from gateway.storage import Database, rights
 from rag_index import Index
 from rag_index.errors import RagError
 from rag_index.formats.isolation import Reader
 from rag_index.sources.accounts import Account
+from rag_index.sources.base import RIGHTS_LAST
 from rag_index.sources.confluence import Confluence
+from rag_index.stores.base import SourceState
 from rag_index.sync import Sync
 from rag_index.sync_report import SyncReport
 
@@ -31,6 +34,10 @@ Progress = Callable[[str, int, int | None], None]
 """Called with the name of a step, how much of it is done, and its size if that is known."""
 
 WAITING = "Waiting for another sync to end"
+
+_CAUTIONS_LAST = 7 * 86_400
+_MOST_CAUTIONS = 20
+_PATHS_NAMED = 10
 
 
 def sync_all(
@@ -48,11 +55,14 @@ def sync_all(
 ) -> list[SyncReport]:
     """Waits for any other sync to end. What fails is in the reports; it stops nothing else.
 
-    After `reading_seconds`, the documents not yet read are left `pending`.
+    After `reading_seconds`, the documents not yet read are left `pending`. Raises
+    `OutdatedSettings` rather than undo newer ones.
     """
     lease = lease or SyncLease(clock)
     progress = progress or (lambda step, done, total: None)
+    adopt(settings, db, index)  # What they close is not served while we wait.
     with lease.held(db, lambda: progress(WAITING, 0, None)), ExitStack() as stack:
+        adopt(settings, db, index)  # Newer ones may have come meanwhile.
         run = _Run(settings, index, db, clock, progress, lease, stack, reread, allow_empty)
         return run.sync(only, reading_seconds)
 
@@ -70,13 +80,16 @@ class _Run:
     allow_empty: bool
 
     def __post_init__(self) -> None:
-        self._timetables = reports.timetables(self.settings)
+        self._timetables = timetables(self.settings)
+        self._states = self.index.sources()
         with self.db.read() as conn:
             self._previous = {(r.collection, r.source): r for r in reports.last_reports(conn)}
         self._syncs: list[Sync] = []
         self._queues: list[tuple[SyncReport, Generator[None, None, None]]] = []
 
     def sync(self, only: Collection[Key] | None, seconds: float | None) -> list[SyncReport]:
+        for key in self._states.keys() - self._timetables.keys():
+            self._record_rights(key)  # Before a folder around it takes its files in.
         done = [self._survey(key) for key in self._timetables if only is None or key in only]
         self.index.rebuild(
             lambda count: self.progress("Embedding for the new encoder", count, None)
@@ -84,31 +97,37 @@ class _Run:
         deadline = None if seconds is None else Deadline.after(seconds)
         # The short queues go first, so that a large import does not hold up a small edit.
         for report, queue in sorted(self._queues, key=lambda pair: pair[0].pending):
-            with self._step(report), closing(queue):
-                self._work_through(report, queue, deadline)
+            with self._step(report):
+                with closing(queue):
+                    self._work_through(report, queue, deadline)
+                self._note_widening(report)
         for sync in self._syncs:  # Last, for a file may have moved from one source to another.
             with self._step(sync.report):
                 sync.finish()
-        self._drop_unconfigured()
+        dropped = self._drop_unconfigured()
         for report in done:
-            self._save(report, final=True)
-        return done
+            self._conclude(report)
+        return done + dropped
 
     def _survey(self, key: Key) -> SyncReport:
         report = SyncReport(*key, started_at=self.clock())
         if previous := self._previous.get(key):
             report.listed_at, report.documents = previous.listed_at, previous.documents
-        tenant = self.settings.tenants[report.collection]
-        source = next((source for source in tenant.sources if source.key == report.source), None)
+            recent = (c for c in previous.cautions if 0 < report.started_at - c.at < _CAUTIONS_LAST)
+            report.cautions = list(recent)[-_MOST_CAUTIONS:]
+        source = self.settings.source(*key)
         self.progress(f"Listing {'/'.join(key)}", 0, None)
         with self._step(report):
+            if source:
+                self._note_widening(report)  # Whatever a killed sync has left unrecorded.
             if source and source.push:
-                pushed = Pushed(self.db, self.index, report.collection, source)
-                self._queues.append((report, pushed.restore(report)))
+                pushed = Pushed(self.db, self.index, self.settings, *key)
+                self._queues.append((report, pushed.survey(report)))
+                self.index.mark(*key, applied=self._timetables[key].rules)
             elif source:
                 self._survey_source(source, report, previous)
-            elif tenant.ldap:
-                self._read_ldap(tenant.ldap, report)
+            elif ldap := self.settings.tenants[report.collection].ldap:
+                self._read_ldap(ldap, report)
         return report
 
     def _survey_source(
@@ -116,10 +135,21 @@ class _Run:
     ) -> None:
         source = self.stack.enter_context(sources.opened(self.settings, settings))
         reader = self.stack.enter_context(Reader(sources.limits(settings)))
-        options = {"reread": self.reread, "allow_empty": self.allow_empty}
+        key = report.collection, report.source
+        is_closed = self._states.get(key, SourceState()).is_closed
+        options = {"reread": self.reread, "allow_empty": self.allow_empty, "new_rules": is_closed}
         sync = Sync(self.index, source, reader, report, previous, **options)
-        sync.survey()
+        survey = sync.survey()
         sync.apply_rights()
+        self._note_widening(report)
+        # A new rule that matches nothing is mistyped, and leaves open what it was meant to close.
+        if is_closed and survey.has_strays:
+            report.failures.append("the source is not served until its new `narrow` is mended")
+        else:
+            self.index.mark(*key, applied=self._timetables[key].rules)
+        report.excluded = settings.exclude
+        for pattern in sorted(set(previous.excluded if previous else ()) - set(settings.exclude)):
+            report.warn(f"{pattern!r} is no longer excluded")
         self._syncs.append(sync)
         self._queues.append((report, sync.read()))
         if isinstance(source, Confluence) and source.was_reached:
@@ -178,11 +208,42 @@ class _Run:
         with self.db.write(durable=final) as conn:
             reports.save(conn, report, timetable, self.clock(), final=final)
 
-    def _drop_unconfigured(self) -> None:
+    def _conclude(self, report: SyncReport) -> None:
+        key = report.collection, report.source
+        state = self.index.sources().get(key, SourceState())
+        is_cut_short = report.pending and not report.failures
+        # What was listed a moment ago, and cannot be now, is still missing from a lost index.
+        is_away = any(report.started_at - at < RIGHTS_LAST for at in report.unlisted.values())
+        # Without `applied`, the index was lost while we filled it.
+        if state.applied and not (state.complete or is_cut_short or is_away):
+            self.index.mark(*key, complete=True)
+        self._save(report, final=True)
+
+    def _record_rights(self, key: Key) -> list[str]:
+        """Returns the paths of the documents that more people may now read."""
+        documents, widened = self.index.listing(*key), []
+        with self.db.read() as conn:
+            batches = rights.unrecorded(conn, *key, documents)
+        for batch in batches:
+            with self.db.write() as conn:
+                widened += rights.record(conn, key[0], batch)
+        return widened
+
+    def _note_widening(self, report: SyncReport) -> None:
+        if paths := sorted(self._record_rights((report.collection, report.source))):
+            rest = f" and {len(paths) - _PATHS_NAMED} more" * (len(paths) > _PATHS_NAMED)
+            report.warn(f"more people may now read {', '.join(paths[:_PATHS_NAMED])}{rest}")
+
+    def _drop_unconfigured(self) -> list[SyncReport]:
         """Only what a sync can rebuild: pushed documents stay in the state."""
-        for tenant, source in self.index.counts().keys() - self._timetables.keys():
-            self.index.delete(tenant, [known.id for known in self.index.listing(tenant, source)])
-        with self.db.write() as conn:
-            for key in self._previous.keys() - self._timetables.keys():
+        dropped = []
+        for key in sorted({*self.index.counts(), *self._previous} - self._timetables.keys()):
+            ids = [known.id for known in self.index.listing(*key)]
+            self.index.delete(key[0], ids)
+            self.index.mark(*key, wanted="", applied="", complete=False)
+            with self.db.write() as conn:
                 reports.forget(conn, *key)
                 snapshots.forget(conn, *key)
+            dropped.append(SyncReport(*key, started_at=self.clock(), removed=len(ids)))
+            dropped[-1].warn("it is no longer in the settings, and was dropped")
+        return dropped

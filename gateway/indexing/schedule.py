@@ -6,16 +6,19 @@ import pickle
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from gateway.config import Settings
 from gateway.indexing import reports
+from gateway.indexing.in_force import in_force
 from gateway.indexing.lease import SyncLease
-from gateway.indexing.reports import Key
+from gateway.indexing.timetables import Key, due, timetables
 from gateway.runtime import Clock, Job
 from gateway.storage import Database
+from rag_index import Index
 from rag_index.sync_report import SyncReport
 
 log = logging.getLogger(__name__)
@@ -28,7 +31,7 @@ _CHECK_EVERY = 5
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """What the process is to do. It gets the server's settings, not a file edited since."""
+    """What the process is to do. It gets the settings in force, not a file that is half edited."""
 
     settings: Settings
     sources: list[Key]
@@ -36,33 +39,35 @@ class Order:
     issued_at: float
 
 
-def jobs(settings: Settings, db: Database, clock: Clock) -> list[Job]:
-    return [Job("sync", _CHECK_EVERY, _Scheduler(settings, db, clock).run)]
+def jobs(settings: Settings, db: Database, index: Index, clock: Clock) -> list[Job]:
+    return [Job("sync", _CHECK_EVERY, _Scheduler(settings, db, index, clock).run)]
 
 
+@dataclass(frozen=True, slots=True)
 class _Scheduler:
-    def __init__(self, settings: Settings, db: Database, clock: Clock) -> None:
-        self._settings = settings
-        self._db = db
-        self._clock = clock
-        self._timetables = reports.timetables(settings)
+    settings: Settings
+    db: Database
+    index: Index
+    clock: Clock
 
     async def run(self) -> None:
-        lease = SyncLease(self._clock)
-        if not await self._db.query(self._due):
+        lease = SyncLease(self.clock)
+        order_due = partial(self._order, lease.holder)
+        if not await self.db.query(order_due):
             return
         # Asked again under the lease: another replica may have just finished.
-        due = await self._db.run(lambda conn: self._due(conn) if lease.acquire(conn) else [])
+        order = await self.db.run(lambda conn: order_due(conn) if lease.acquire(conn) else None)
         try:
-            if due:
-                order = Order(self._settings, due, lease.holder, self._clock())
+            if order:
                 status = await _carry_out(order)
-                await self._db.run(lambda conn: self._conclude(conn, order, status))
+                await self.db.run(lambda conn: self._conclude(conn, order, status))
         finally:
-            await self._db.run(lease.release)
+            await self.db.run(lease.release)
 
-    def _due(self, conn: Connection) -> list[Key]:
-        return reports.due(conn, self._timetables, self._clock())
+    def _order(self, holder: str, conn: Connection) -> Order | None:
+        settings, now = in_force(conn, self.settings), self.clock()
+        sources = due(conn, timetables(settings), self.index.sources(), now)
+        return Order(settings, sources, holder, now) if sources else None
 
     def _conclude(self, conn: Connection, order: Order, status: int) -> None:
         """A crash is recorded as a failure, which also keeps it from repeating at every check."""
@@ -71,8 +76,9 @@ class _Scheduler:
             report = last.get(key) or SyncReport(*key, started_at=order.issued_at)
             if status:
                 cause = f"the sync process ended with status {status}: run `index` to see why"
-                report = replace(report, failures=list(dict.fromkeys([*report.failures, cause])))
-                reports.save(conn, report, self._timetables[key], self._clock())
+                failures = list(dict.fromkeys([*report.failures, cause]))
+                report = replace(report, failures=failures, crashed=True)
+                reports.save(conn, report, timetables(order.settings)[key], self.clock())
             counts = ("added", "updated", "removed", "rights_changed", "pending")
             log.log(
                 logging.WARNING if report.failures else logging.INFO,

@@ -1,9 +1,9 @@
 """From a source's settings to the object that reads it."""
 
-import os
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import NoReturn
 
 import httpx
 
@@ -18,6 +18,7 @@ from rag_index.sources.mediawiki import MediaWiki
 from rag_index.sources.web import Web
 
 _TIMEOUT = httpx.Timeout(60, connect=10)
+_HEADERS = {"user-agent": "agil-gateway"}
 
 
 def limits(source: SourceSettings) -> Limits:
@@ -30,21 +31,30 @@ def opened(settings: Settings, source: SourceSettings) -> Iterator[Source]:
     """Any source but one that is pushed."""
     rules = Rules(source.audience, source.narrow)
     if source.path:
-        yield Folder(source.path, rules, source.url or "", source.exclude, _claimed(settings))
+        yield Folder(source.path, rules, source.url or "", source.exclude, settings.claimed_paths())
         return
-    options = settings.outbound.httpx_options()
-    with httpx.Client(
-        timeout=_TIMEOUT, headers={"user-agent": "agil-gateway"}, **options
-    ) as client:
-        if source.confluence:
-            yield _confluence(source.confluence, client, rules)
-        elif wiki := source.mediawiki:
-            login = (wiki.username, required_secret(wiki.password)) if wiki.username else None
-            yield MediaWiki(Web(client), wiki.url, wiki.namespaces, rules, login)
+    with ExitStack() as stack:
+        try:
+            options = settings.outbound.httpx_options()
+            client = httpx.Client(timeout=_TIMEOUT, headers=_HEADERS, **options)
+            wiki = _wiki(source, stack.enter_context(client), rules)
+        except ConfigError as error:
+            wiki = _Unopened(str(error), rules)
+        yield wiki
+
+
+def _wiki(source: SourceSettings, client: httpx.Client, rules: Rules) -> Source:
+    if source.confluence:
+        return _confluence(source.confluence, client, rules)
+    wiki = source.mediawiki
+    assert wiki
+    login = (wiki.username, required_secret(wiki.password)) if wiki.username else None
+    return MediaWiki(Web(client), wiki.url, wiki.namespaces, rules, login)
 
 
 def _confluence(wiki: ConfluenceSettings, client: httpx.Client, rules: Rules) -> Confluence:
-    client.auth = _Login(wiki)
+    token = required_secret(wiki.token)
+    client.auth = httpx.BasicAuth(wiki.username, token) if wiki.username else _Bearer(token)
     return Confluence(
         (Cloud if wiki.is_cloud else Server)(Web(client), wiki.url),
         wiki.spaces,
@@ -55,27 +65,25 @@ def _confluence(wiki: ConfluenceSettings, client: httpx.Client, rules: Rules) ->
     )
 
 
-class _Login(httpx.Auth):
-    """A missing token fails the listing like a wrong one, so stale rights still expire."""
-
-    def __init__(self, wiki: ConfluenceSettings) -> None:
-        self._wiki = wiki
+class _Bearer(httpx.Auth):
+    def __init__(self, token: str) -> None:
+        self._token = token
 
     def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
-        try:
-            token = required_secret(self._wiki.token)
-        except ConfigError as error:
-            raise SourceError(str(error)) from error
-        if self._wiki.username:
-            yield from httpx.BasicAuth(self._wiki.username, token).auth_flow(request)
-        else:
-            request.headers["authorization"] = f"Bearer {token}"
-            yield request
+        request.headers["authorization"] = f"Bearer {self._token}"
+        yield request
 
 
-def _claimed(settings: Settings) -> set[Path]:
-    """A folder that holds another source or a directory file must not lend them its audience."""
-    paths = [settings.data_dir, settings.prompts_dir]
-    for tenant in settings.tenants.values():
-        paths += [tenant.directory, *(source.path for source in tenant.sources)]
-    return {Path(os.path.realpath(path)) for path in paths if path}
+@dataclass(frozen=True)
+class _Unopened:
+    """A source whose settings keep it from being asked. Its old rights must still run out."""
+
+    cause: str
+    rules: Rules
+    parts = ("",)
+
+    def entries(self, part: str) -> NoReturn:
+        raise SourceError(self.cause)
+
+    def load(self, entry: object, reader: object) -> NoReturn:
+        raise SourceError(self.cause)

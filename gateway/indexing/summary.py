@@ -26,6 +26,7 @@ def describe(report: SyncReport) -> str:
     head = f"{report.collection}/{report.source}: {report.documents} {noun}"
     head += f" ({changes})" if changes else ""
     lines = [f"FAILED: {failure}" for failure in report.failures]
+    lines += [f"CHECK: {caution}" for caution in report.new_cautions]
     lines += [f"{_KINDS[p.kind]}: {_name(p)}: {p.cause}" for p in report.problems]
     if report.skipped:
         kinds = sorted(report.skipped.items(), key=lambda item: -item[1])

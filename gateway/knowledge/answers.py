@@ -19,8 +19,9 @@ from gateway.library import Library
 from gateway.llm import LlmError
 from gateway.review import Review
 from gateway.review.screening import injected, poisoned
-from gateway.runtime import Deadline, Workers
+from gateway.runtime import Deadline
 from gateway.storage import Database
+from gateway.workers import Workers
 from rag_index import excerpt
 
 EXTRACTIVE = "extractive"
@@ -80,10 +81,10 @@ class Knowledge:
             _watcher.reset(token)
 
     async def _draft(self, question: Question, deadline: Deadline) -> tuple[Found, Draft | None]:
-        queue = self._workers.wait(question.tenant)
+        queue = self._workers.wait(question.sender)
         found, quote = await self._workers.infer(
             lambda: self._quote(question, depth=2 if queue > _SHED_DEPTH else None),
-            tenant=question.tenant,
+            sender=question.sender,
             deadline=deadline,
         )
         # An unsure draft is held whoever words it, so the asker is not kept waiting.
@@ -92,7 +93,7 @@ class Knowledge:
         if await self._db.query(lambda conn: self._review.remembers(conn, question, found)):
             return found, quote
         try:
-            if self._workers.is_strained(question.tenant):
+            if self._workers.is_strained(question.sender):
                 raise Overloaded("the model is shed first")
             passages = _for_the_model(question, found.passages)
             written = await self._writer.write(
@@ -122,10 +123,12 @@ class Knowledge:
 
     def _quote(self, question: Question, depth: int | None) -> tuple[Found, Draft | None]:
         with metrics.stage("search"):
+            # Asked first: a sync that ends during the search was too late for it.
+            is_whole = self._library.is_whole(question.tenant, question.asker)
             result = self._library.search(
                 question.tenant, question.asker, question.text, depth=depth
             )
-            found = self._library.found(result)
+            found = replace(self._library.found(result), is_whole=is_whole)
             if not found.passages:
                 return found, None
             quoted = excerpt(result, question.max_chars - _INTRODUCTION_CHARS)

@@ -77,7 +77,7 @@ def _reply(request: KnowledgeRequest, question: Question, verdict: Verdict) -> R
         answer=clamp(text, question.max_chars),
         citations=citations,
         confidence=round(answer.confidence, 3) if answer else None,
-        refused=verdict.outcome is Outcome.UNAVAILABLE,
+        refused=verdict.outcome is Outcome.UNAVAILABLE and not verdict.queue_is_full,
         provider=engine.provider,
         model=engine.model,
     )

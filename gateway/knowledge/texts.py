@@ -12,6 +12,8 @@ _TEXTS: dict[Language, dict[str, str]] = {
         Outcome.NOT_FOUND: "I found nothing about this in the documents that you may read.",
         Outcome.REJECTED: "This question was reviewed, and I cannot answer it. Ask a colleague.",
         Outcome.UNAVAILABLE: "I cannot answer right now. Please try again in a minute.",
+        "queue_full": "A person must check this answer, but the queue for that is full. "
+        "Ask again once earlier questions are answered, or ask a colleague.",
         "foreign": "The source is in Russian:",
     },
     "ru": {
@@ -22,6 +24,8 @@ _TEXTS: dict[Language, dict[str, str]] = {
         Outcome.NOT_FOUND: "В доступных вам документах об этом ничего не нашлось.",
         Outcome.REJECTED: "Вопрос рассмотрен, и ответить на него я не могу. Спросите у коллег.",
         Outcome.UNAVAILABLE: "Сейчас я не могу ответить. Попробуйте ещё раз через минуту.",
+        "queue_full": "Этот ответ должен проверить сотрудник, но очередь на проверку заполнена. "
+        "Спросите снова, когда разберут прежние вопросы, или обратитесь к коллегам.",
         "foreign": "Источник на английском языке:",
     },
 }
@@ -32,6 +36,8 @@ def wording(verdict: Verdict, question: Question) -> str:
     if verdict.answer:
         return verdict.answer.text
     texts = _TEXTS[question.language]
+    if verdict.queue_is_full:
+        return texts["queue_full"]
     text = texts[verdict.outcome].format(reference=verdict.reference)
     if verdict.outcome is Outcome.HELD:
         return f"{text} {texts['link' if verdict.status_url else 'no_link']}"

@@ -12,7 +12,8 @@ from gateway.drafts import Citation, Draft, Passage, Question
 from gateway.knowledge.citations import cite, topic
 from gateway.knowledge.grounding import Claim, flaw
 from gateway.llm import Llm, Message
-from gateway.runtime import Deadline, Workers
+from gateway.runtime import Deadline
+from gateway.workers import Workers
 from prompts import Prompts, fence
 from rag_index.encoders import Embedder
 from rag_index.text import language, sentences
@@ -75,7 +76,7 @@ class Writer:
         if not reply.answer:
             raise Unusable(NO_ANSWER)
         text, cited = await self._workers.infer(
-            lambda: self._checked(question, reply, lines), tenant=question.tenant, deadline=deadline
+            lambda: self._checked(question, reply, lines), sender=question.sender, deadline=deadline
         )
         return Draft(
             text,

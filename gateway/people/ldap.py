@@ -13,7 +13,7 @@ from gateway.people.status import ACCOUNT_DISABLED
 from rag_index import access
 from rag_index.formats.content import tidy
 from rag_index.sources.accounts import Account
-from rag_index.sync_report import Problem, SyncReport
+from rag_index.sync_report import SyncReport
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +81,8 @@ def read(
             f"such as {unknown[0]}, so they count as disabled: let {settings.bind_dn} read it, "
             "or check `flavor`"
         )
-    report.problems += groups.ambiguities()
+    for ambiguity in groups.ambiguities():
+        report.warn(ambiguity)
     return accounts
 
 
@@ -123,12 +124,11 @@ class _Groups:
         plain = {self._names[dn] for dn in found} - {""}
         return tuple(sorted(found | {n for n in plain if len(self._bearers[access.group(n)]) == 1}))
 
-    def ambiguities(self) -> Iterator[Problem]:
+    def ambiguities(self) -> Iterator[str]:
         for principal, bearers in sorted(self._bearers.items()):
             if len(bearers) > 1:
                 exact = " or ".join(f'"{access.group(dn)}"' for dn in sorted(bearers))
-                cause = f"{len(bearers)} groups have this name, so it grants nothing: write {exact}"
-                yield Problem(principal, "hidden", cause)
+                yield f"{principal} names {len(bearers)} groups and grants nothing: write {exact}"
 
 
 def _all_members(server: Connection, group: Record) -> Iterator[str]:

@@ -102,7 +102,7 @@ class People:
     def jobs(self) -> list[Job]:
         if self._db is None:
             return []
-        return [Job("people", _REFRESH_SECONDS, partial(self._db.call, self.refresh))]
+        return [Job("people", _REFRESH_SECONDS, partial(self._db.call_aside, self.refresh))]
 
     def _roster(self, tenant: str) -> Roster | None:
         return self._tenants[tenant].view().roster if tenant in self._tenants else None

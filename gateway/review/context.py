@@ -13,6 +13,7 @@ from gateway.library import Library
 from gateway.people import People
 from gateway.review.delivery import Outbox
 from gateway.review.locks import lock_queue
+from gateway.review.sources import Current
 from gateway.runtime import Clock
 from gateway.storage import Database
 from rag_index.encoders.base import Embedder
@@ -39,7 +40,5 @@ class Context:
             lock_queue(conn, tenant)
             yield conn
 
-    def current(self, tenant: str, sources: Iterable[Standing]) -> dict[str, Standing]:
-        """Those of the sources that still exist, as they are now."""
-        ids = {source.document_id for source in sources}
-        return self.library.standing(tenant, ids) if ids else {}
+    def current(self, conn: Connection, tenant: str, sources: Iterable[Standing]) -> Current:
+        return Current(conn, self.library, tenant, sources)

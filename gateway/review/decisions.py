@@ -126,9 +126,7 @@ class Decisions:
         conn, item, draft = case.conn, case.item, case.texts.draft
         if (decision.reuse or decision.verified_id) and item.kind is not Kind.ANSWER:
             raise Declined(Problem.NOT_REUSABLE)
-        original = (
-            Answer(draft.text, draft.engine, item.sources, draft.citations) if draft else None
-        )
+        original = Answer.of(draft) if draft else None
         if verified_id := decision.verified_id:
             answer = self._suggested(case, decision, verified_id)
         else:
@@ -154,7 +152,7 @@ class Decisions:
             return self._close(case, Status.EDITED, logged, decision.comment, **details)
         rejections.forgive(conn, draft)
         if item.intent and item.trust_generation is not None:
-            trust = self._trust.add_success(conn, item.intent, item.trust_generation)
+            trust = self._trust.add_success(conn, item.intent, item.trust_generation, draft)
             details |= {
                 "successfulCount": trust.successful_count,
                 "isAutonomous": trust.is_autonomous,

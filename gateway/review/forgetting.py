@@ -14,6 +14,9 @@ from gateway.storage import insert
 from gateway.storage.tables import review as tables
 from gateway.storage.tables.review import approval_speakers, approvals
 
+ERASURE_MARKS_LAST = keys.DAY
+"""Work that began longer ago than this must not store anybody's words."""
+
 _AT_ONCE = 500
 
 
@@ -43,8 +46,7 @@ def forget_older(conn: Connection, cutoff: float, now: float) -> bool:
         (tables.gaps.c.seq, tables.gaps.c.asked_at < cutoff),
         (tables.verified_answers.c.seq, tables.verified_answers.c.expires_at < cutoff),
         (tables.status_links.c.token_hash, tables.status_links.c.expires_at < now),
-        # No work runs for a day, so none can still be about to write those words back.
-        (tables.erasures.c.subject, tables.erasures.c.at < now - keys.DAY),
+        (tables.erasures.c.subject, tables.erasures.c.at < now - ERASURE_MARKS_LAST),
     ]
     counts = [len(seqs)]
     for key, condition in overdue:

@@ -14,6 +14,7 @@ from gateway.review.items import Item
 from gateway.review.paging import MAX_PAGE, Page, Paging
 from gateway.review.reviewers import Permission, Reviewer
 from gateway.review.sight import Sight
+from gateway.review.verified import VerifiedAnswers
 from gateway.storage.tables.review import approvals, audit, audit_texts
 from rag_index.text import normalize
 
@@ -52,8 +53,9 @@ _ENTRIES = sa.select(
 class AuditLog:
     """An entry about an item is for those who see that item; any other, for those who manage it."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, verified: VerifiedAnswers) -> None:
         self._context = context
+        self._verified = verified
 
     def page(self, reviewer: Reviewer, which: AuditFilter, paging: Paging) -> Page[Entry]:
         sight = Sight(self._context, reviewer)
@@ -78,21 +80,29 @@ class AuditLog:
     def _seen(self, conn: Connection, sight: Sight, rows: Sequence[Row[Any]]) -> list[Entry]:
         about = approvals.c.seq.in_({row.approval for row in rows if row.approval})
         seen = {
-            item.seq: item for item in sight.visible(items.find(conn, self._context.clock(), about))
+            item.seq: item
+            for item in sight.visible(conn, items.find(conn, self._context.clock(), about))
         }
         return [
             _entry(sight, row, seen.get(row.approval))
             for row in rows
-            if (row.approval in seen if row.approval else _manages(sight.reviewer, row))
+            if (row.approval in seen if row.approval else self._manages(conn, sight, row))
         ]
 
-
-def _manages(reviewer: Reviewer, row: Row[Any]) -> bool:
-    if row.actor == reviewer.name or reviewer.can(Permission.MANAGE_REVIEWERS):
-        return True
-    # An answer that went out may quote several namespaces.
-    namespaces = row.details.get("namespaces") or [row.namespace]
-    return reviewer.can(Permission.MANAGE_NAMESPACES) and all(map(reviewer.covers, namespaces))
+    def _manages(self, conn: Connection, sight: Sight, row: Row[Any]) -> bool:
+        reviewer = sight.reviewer
+        # An answer that went out may quote several namespaces.
+        namespaces = row.details.get("namespaces") or [row.namespace]
+        covered = reviewer.can(Permission.MANAGE_NAMESPACES) and all(
+            map(reviewer.covers, namespaces)
+        )
+        if covered or reviewer.can(Permission.MANAGE_REVIEWERS):
+            return True
+        if row.actor != reviewer.name:
+            return False
+        # Their own edit of an answer may quote a document that they have lost since.
+        quotes = row.action == Action.ANSWER_EDITED and row.answer
+        return not quotes or self._verified.is_seen(conn, sight, row.details["verifiedAnswerId"])
 
 
 def _entry(sight: Sight, row: Row[Any], item: Item | None) -> Entry:

@@ -54,10 +54,10 @@ class Holds:
         return Item.of(row, self._context.clock()) if row else None
 
     def add(self, conn: Connection, hold: Hold, *, notify: bool = True) -> Item | None:
-        """`None` when the asker, the room or the tenant has too many items open."""
+        """`None` when the asker's share of the queue is full."""
         question, draft, intent = hold.question, hold.draft, hold.intent
         now, origin, sources = self._context.clock(), Origin.of(question), sources_of(draft)
-        if self._is_full(conn, question.tenant, hold.kind.queue, origin):
+        if self._is_full(conn, question, hold.kind.queue, origin):
             return None
         versions = [(source.document_id, source.version) for source in sources]
         facts = {
@@ -68,6 +68,7 @@ class Holds:
             "kind": hold.kind,
             "status": Status.PENDING,
             "is_open": True,
+            "asker_is_known": question.asker.is_known,
             "reasons": " ".join(hold.reasons),
             "confidence": draft.confidence if draft else None,
             "namespace": sources[0].namespace if sources else None,
@@ -130,21 +131,21 @@ class Holds:
             **entry,
         )
 
-    def _is_full(self, conn: Connection, tenant: str, queue: QueueName, origin: Origin) -> bool:
-        rules, count = self._context.rules, sa.func.count
-        # Askers who give no id at all share one allowance.
-        query = sa.select(
-            count(),
-            count().filter(approvals.c.room == origin.room),
-            count().filter(approvals.c.person == origin.person),
-        ).where(
+    def _is_full(
+        self, conn: Connection, question: Question, queue: QueueName, origin: Origin
+    ) -> bool:
+        """A known person has a share of their own. A stranger's id proves nothing, so strangers
+        share their room's.
+        """
+        rules, count, is_known = self._context.rules, sa.func.count, question.asker.is_known
+        own = approvals.c.person == origin.person if is_known else approvals.c.room == origin.room
+        query = sa.select(count(), count().filter(own)).where(
             items.still_open(self._context.clock()),
-            approvals.c.tenant == tenant,
+            approvals.c.tenant == question.tenant,
             approvals.c.queue == queue,
+            approvals.c.asker_is_known == is_known,
         )
-        in_tenant, in_room, of_asker = conn.execute(query).one()
-        return bool(
-            in_tenant >= rules.max_open_per_tenant
-            or (origin.room and in_room >= rules.max_open_per_room)
-            or (queue is QueueName.ANSWERS and of_asker >= rules.max_open_per_asker)
-        )
+        of_all, of_own = conn.execute(query).one()
+        if is_known:
+            return bool(of_own >= rules.max_open_per_asker)
+        return bool(of_own >= rules.max_open_per_room or of_all >= rules.max_open_per_tenant)

@@ -97,7 +97,7 @@ class Intake:
         self, conn: Connection, question: Question, draft: Draft | None, found: Found
     ) -> Verdict:
         """Send a company question's draft, or hold it. No draft means that nothing was found."""
-        if self._erased(conn, question):
+        if self._erased(conn, question) or not (draft or found.is_whole):
             return _UNAVAILABLE
         judgement = self.judge(conn, question, draft, found)
         intent = judgement.trust.intent if judgement.trust else None
@@ -129,7 +129,7 @@ class Intake:
         item = self.holds.latest(conn, _repeat_key(question))
         if not item or not (texts := items.texts(conn, item)):
             return None
-        now = progress(self.context, item, texts, question.asker)
+        now = progress(self.context, conn, item, texts, question.asker)
         if now is None or now.stage in (Stage.EXPIRED, Stage.OUTDATED):
             return None
         if now.answer and question.asker.id is None and _is_personal(item, texts):
@@ -153,7 +153,7 @@ class Intake:
         if earlier := self._earlier(conn, question):
             return self._again(conn, question, earlier)
         if not (item := self.holds.add(conn, hold)):
-            return _UNAVAILABLE
+            return replace(_UNAVAILABLE, queue_is_full=True)
         link = links.new_link(self.context, conn, item)
         return Verdict(Outcome.HELD, None, item.id, item.reference, link, item.reasons)
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row
 
-from gateway.drafts import Draft, Question, Standing
+from gateway.drafts import Draft, Passage, Question, Standing
 from gateway.review.gate import Reason
 from gateway.review.keys import Origin
 from gateway.review.reviewers import Role
@@ -127,6 +127,10 @@ class Texts:
     """What was approved."""
     data: dict[str, Any]
     """What meeting analysis stored with the item."""
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        return self.draft.passages if self.draft else ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,9 +66,11 @@ class Meetings:
         self._context = context
         self._holds = holds
 
-    def hold_prose(self, conn: Connection, meeting: Meeting, prose: MeetingText) -> str | None:
-        """Queue it in place of the meeting's open prose. Returns its id, or `None` past a cap."""
-        key = digest(meeting.key, "prose")
+    def hold_prose(
+        self, conn: Connection, meeting: Meeting, speech_id: str, prose: MeetingText
+    ) -> str | None:
+        """Queue it in place of open prose on the same speech. `None` past a cap, else its id."""
+        key = digest(meeting.key, "prose", speech_id)
         locks.lock_queue(conn, meeting.tenant)
         earlier = self._holds.latest(conn, key)
         texts = items.texts(conn, earlier) if earlier else None
@@ -105,34 +107,27 @@ class Meetings:
         return [_described(item, texts[item.seq]) for item in found if item.seq in texts]
 
     def forget_ended(self) -> None:
-        """Items quote their meeting, so they expire and lose their text when it is deleted."""
+        """Items quote their meeting, so closed ones lose their text once it is deleted."""
         now, column = self._context.clock(), approvals.c
         kept = sa.select(meetings.c.tenant, meetings.c.room_id, meetings.c.id).where(
             meetings.c.expires_at > now
         )
-        held = (
-            sa.select(column.tenant, column.meeting, sa.func.min(column.created_at))
-            .where(column.meeting > "")  # A range, so that SQLite uses the index.
-            .group_by(column.meeting, column.tenant)
+        closed = sa.select(column.seq, column.tenant, column.meeting, column.created_at).where(
+            column.meeting > "",  # A range, so that SQLite uses the index.
+            column.closed_at.is_not(None),
         )
         with self._context.db.read() as conn:
             # In this order, or a meeting that began in between would seem to be gone.
-            candidates = conn.execute(held).all()
+            candidates = conn.execute(closed).all()
             live = {Meeting(*row).key for row in conn.execute(kept)}
-        for tenant, key, first_held_at in candidates:
-            if key not in live and first_held_at + self._retention(tenant) <= now:
-                self._forget(tenant, key)
+        for seq, tenant, key, held_at in candidates:
+            if key not in live and held_at + self._retention(tenant) <= now:
+                with self._context.changing(tenant) as conn:
+                    forget_items(conn, [seq])
 
     def _retention(self, tenant: str) -> float:
         section = self._context.settings.tenants.get(tenant)
         return (section.analysis if section else AnalysisSettings()).retention_hours * 3600
-
-    def _forget(self, tenant: str, key: str) -> None:
-        with self._context.changing(tenant) as conn:
-            now, its = self._context.clock(), approvals.c.meeting == key
-            for item in items.find(conn, now, its, approvals.c.is_open):
-                self._holds.close(conn, item, Status.EXPIRED, cause="meeting_deleted")
-            forget_items(conn, conn.scalars(sa.select(approvals.c.seq).where(its)).all())
 
     def _add(
         self,

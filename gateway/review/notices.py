@@ -72,7 +72,7 @@ class Notices:
 
     def _addresses(self, conn: Connection, item: Item) -> list[str]:
         """Of the assignee, or of all who could decide the item. Admins hear if nobody else can."""
-        current = self._context.current(item.tenant, item.sources)
+        current = self._context.current(conn, item.tenant, item.sources)
         everyone = Sight.of_all(self._context, conn, item.tenant)
         able = [sight for sight in everyone if sight.could_decide(item, current)]
         chosen = (

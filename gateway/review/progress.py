@@ -9,7 +9,6 @@ from gateway.drafts import Asker, Draft, Question
 from gateway.review import items, keys, links
 from gateway.review.context import Context
 from gateway.review.items import Item, Status, Texts
-from gateway.review.sources import changed, readable
 
 
 class Stage(StrEnum):
@@ -30,7 +29,9 @@ class Progress:
     answer: Draft | None = None
 
 
-def progress(context: Context, item: Item, texts: Texts, asker: Asker) -> Progress | None:
+def progress(
+    context: Context, conn: Connection, item: Item, texts: Texts, asker: Asker
+) -> Progress | None:
     """As things stand now for `asker`. `None` once the decision is too old to give."""
     if item.closed_at is None:
         return Progress(Stage.WAITING, item, texts.question)
@@ -40,13 +41,13 @@ def progress(context: Context, item: Item, texts: Texts, asker: Asker) -> Progre
         return Progress(Stage.EXPIRED, item, texts.question)
 
     if answer := texts.answer:
-        current = context.current(item.tenant, answer.sources)
+        current = context.current(conn, item.tenant, answer.sources)
         if not item.withdrawn and answer.serves(asker.principals, current):
             return Progress(Stage.ANSWERED, item, texts.question, answer.as_draft())
     else:
-        current = context.current(item.tenant, item.sources)
-        unchanged = not any(changed(source, current) for source in item.sources)
-        if unchanged and readable(item.sources, current, asker.principals):
+        current = context.current(conn, item.tenant, item.sources)
+        unchanged = not any(current.changed(source, texts.passages) for source in item.sources)
+        if unchanged and current.readable(item.sources, asker.principals):
             return Progress(Stage.DECLINED, item, texts.question)
     return Progress(Stage.OUTDATED, item, texts.question)
 
@@ -61,5 +62,6 @@ def follow_link(context: Context, conn: Connection, token: str) -> Progress | No
     item = links.linked_item(conn, token, context.clock())
     if not item or item.tenant not in context.settings.tenants:
         return None
-    texts = items.texts(conn, item)
-    return progress(context, item, texts, asker_today(context, texts.question)) if texts else None
+    if not (texts := items.texts(conn, item)):
+        return None
+    return progress(context, conn, item, texts, asker_today(context, texts.question))

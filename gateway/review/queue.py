@@ -1,5 +1,6 @@
 """The queue as one reviewer sees it: lists of items, and one item with its context."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -18,7 +19,6 @@ from gateway.review.problems import Declined
 from gateway.review.progress import asker_today
 from gateway.review.reviewers import Permission, Reviewer
 from gateway.review.sight import Sight
-from gateway.review.sources import changed
 from gateway.review.trust import IntentTrust, Trust
 from gateway.review.verified import Verified, VerifiedAnswers
 from gateway.storage.tables.review import HELD_FOR, approvals
@@ -76,12 +76,12 @@ class Queue:
         sight, now = Sight(self._context, reviewer), self._context.clock()
 
         def visible(rows: Sequence[Row[Any]]) -> list[Item]:
-            return sight.visible([Item.of(row, now) for row in rows])
+            return sight.visible(conn, [Item.of(row, now) for row in rows])
 
         query = approvals.select().where(*_conditions(reviewer, which, now))
-        # Open items are capped, so a page of them is never cut short.
+        # Open items expire, so they are few enough that a page of them is never cut short.
         only_open = which.status in ("open", Status.PENDING, Status.ESCALATED)
-        max_scan = MAX_SCAN + only_open * self._context.rules.max_open_per_tenant
+        max_scan = sys.maxsize if only_open else MAX_SCAN
         with self._context.db.read() as conn:
             page = paging.read(conn, query, approvals.c.seq, visible, max_scan)
             return Page(_listed(conn, sight, page.items), page.next_cursor)
@@ -107,7 +107,7 @@ class Queue:
         with self._context.db.read() as conn:
             found = self._open_items(conn, sight, which)
             for item in sorted(found, key=lambda item: item.seq <= position):
-                current = self._context.current(item.tenant, item.sources)
+                current = self._context.current(conn, item.tenant, item.sources)
                 if item.seq != position and not sight.obstacle(conn, item, current):
                     return item
         return None
@@ -118,14 +118,14 @@ class Queue:
             item, current = sight.item(conn, item_id)
             texts = sight.texts_of(conn, [item]).get(item.seq)
             obstacle = sight.obstacle(conn, item, current)
-            suggestion = None
+            passages, suggestion = texts.passages if texts else (), None
             if texts and not obstacle and item.kind is Kind.ANSWER:
                 reader = asker_today(self._context, texts.question).principals
                 suggestion = self._verified.suggest(conn, sight, texts.question.text, reader)
             return Detail(
                 item=item,
                 texts=texts,
-                changed_sources=tuple(each for each in item.sources if changed(each, current)),
+                changed_sources=tuple(s for s in item.sources if current.changed(s, passages)),
                 trust=self._trust.of(conn, item.intent) if item.intent else None,
                 recent=self._recent(conn, sight, item, texts) if texts else [],
                 history=self._audit.of_item(conn, sight, item),
@@ -144,19 +144,20 @@ class Queue:
         with self._context.db.read() as conn:
             found = items.find(conn, now, items.still_open(now), approvals.c.tenant == admin.tenant)
             everyone = Sight.of_all(self._context, conn, admin.tenant)
-        current = self._context.current(admin.tenant, (s for item in found for s in item.sources))
+            sources = (source for item in found for source in item.sources)
+            current = self._context.current(conn, admin.tenant, sources)
 
-        def attended(item: Item) -> bool:
-            meant = (s for s in everyone if not (item.sources and s.reviewer.is_admin))
-            return any(sight.could_decide(item, current) for sight in meant)
+            def attended(item: Item) -> bool:
+                meant = (s for s in everyone if not (item.sources and s.reviewer.is_admin))
+                return any(sight.could_decide(item, current) for sight in meant)
 
-        own = Sight(self._context, admin)
-        return [item for item in found if own.sees(item, current) and not attended(item)]
+            own = Sight(self._context, admin)
+            return [item for item in found if own.sees(item, current) and not attended(item)]
 
     def _open_items(self, conn: Connection, sight: Sight, which: QueueFilter) -> list[Item]:
         now = self._context.clock()
         matching = _conditions(sight.reviewer, which, now)
-        return sight.visible(items.find(conn, now, items.still_open(now), *matching))
+        return sight.visible(conn, items.find(conn, now, items.still_open(now), *matching))
 
     def _recent(self, conn: Connection, sight: Sight, item: Item, texts: Texts) -> list[Listed]:
         if item.origin.person is None:
@@ -166,7 +167,7 @@ class Queue:
         others = [Item.of(row, self._context.clock()) for row in rows if row.seq != item.seq]
         return [
             each
-            for each in _listed(conn, sight, sight.visible(others)[:_RECENT_SHOWN])
+            for each in _listed(conn, sight, sight.visible(conn, others)[:_RECENT_SHOWN])
             # A stranger who claims an employee's id is not that employee.
             if each.texts and each.texts.question.asker.id == texts.question.asker.id
         ]

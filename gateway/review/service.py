@@ -50,10 +50,10 @@ class Review:
         self.screen = Screen(settings.review)
         self.accounts = Accounts(settings, db, clock)
         self.proofs = Proofs(settings, db, clock)
-        self.audit = AuditLog(context)
         self.trust = Trust(context)
         self.intents = Intents(context, self.trust)
         self.verified = VerifiedAnswers(context)
+        self.audit = AuditLog(context, self.verified)
         self.gaps = Gaps(context, self.verified)
         holds = Holds(context, self.trust)
         self.meetings = Meetings(context, holds)
@@ -72,9 +72,10 @@ class Review:
         self.submit = intake.submit
         self.record_injection = intake.record_injection
 
-    def follow_link(self, conn: Connection, token: str) -> Progress | None:
+    def follow_link(self, token: str) -> Progress | None:
         """What the status page at this address shows."""
-        return follow_link(self._context, conn, token)
+        with self._context.db.read() as conn:
+            return follow_link(self._context, conn, token)
 
     def erased_since(
         self,
@@ -91,4 +92,4 @@ class Review:
         return locks.erased_since(conn, tenant, since, subjects)
 
     def jobs(self) -> list[Job]:
-        return [Job("review", EVERY, lambda: self._context.db.call(self.housekeeping.run))]
+        return [Job("review", EVERY, lambda: self._context.db.call_aside(self.housekeeping.run))]

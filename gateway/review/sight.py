@@ -11,7 +11,7 @@ from gateway.review.context import Context
 from gateway.review.items import Item, QueueName, Status, Texts
 from gateway.review.problems import Declined, Problem
 from gateway.review.reviewers import Permission, Reviewer, active_reviewers
-from gateway.review.sources import Answer, Current, readable
+from gateway.review.sources import Answer, Current
 from gateway.storage.tables.review import approvals
 from rag_index import access
 
@@ -40,10 +40,10 @@ class Sight:
     def reads(self, sources: Sequence[Standing], current: Current) -> bool:
         if not sources:
             return self.gets_unsourced
-        namespaces = {current.get(source.document_id, source).namespace for source in sources}
+        namespaces = {(current.get(source) or source).namespace for source in sources}
         if not all(map(self.reviewer.covers, namespaces)):
             return False
-        return self.reviewer.is_admin or readable(sources, current, self.identity.principals)
+        return self.reviewer.is_admin or current.readable(sources, self.identity.principals)
 
     def reads_verified(self, answer: Answer, current: Current) -> bool:
         """A verified answer has an audience of its own, on top of its sources'."""
@@ -55,7 +55,7 @@ class Sight:
         texts = items.texts_of(conn, seen)
         borrowed = {seq: t.answer for seq, t in texts.items() if t.answer and t.answer.audience}
         sources = (source for answer in borrowed.values() for source in answer.sources)
-        current = self._context.current(self.reviewer.tenant, sources)
+        current = self._context.current(conn, self.reviewer.tenant, sources)
         return texts | {
             seq: replace(texts[seq], answer=None)
             for seq, answer in borrowed.items()
@@ -76,15 +76,15 @@ class Sight:
         """Escalation aside."""
         return self.sees(item, current) and not self.asked(item)
 
-    def visible(self, candidates: Sequence[Item]) -> list[Item]:
+    def visible(self, conn: Connection, candidates: Sequence[Item]) -> list[Item]:
         sources = (source for item in candidates for source in item.sources)
-        current = self._context.current(self.reviewer.tenant, sources)
+        current = self._context.current(conn, self.reviewer.tenant, sources)
         return [item for item in candidates if self.sees(item, current)]
 
     def item(self, conn: Connection, item_id: str) -> tuple[Item, Current]:
         """An item that they may not see is missing in the same way as one that is not there."""
         for item in items.find(conn, self._context.clock(), approvals.c.id == item_id):
-            current = self._context.current(self.reviewer.tenant, item.sources)
+            current = self._context.current(conn, self.reviewer.tenant, item.sources)
             if self.sees(item, current):
                 return item, current
         raise Declined(Problem.NOT_FOUND, what="item")

@@ -1,14 +1,16 @@
-"""Whether the sources of a stored text are unchanged, and who may read them today."""
+"""Whether what a stored text rests on is unchanged, and who may read it today."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from gateway.drafts import Citation, Draft, Engine, Standing
+from sqlalchemy import Connection
+
+from gateway.drafts import Citation, Draft, Engine, Passage, Standing
+from gateway.library import Library
 from gateway.review.problems import Declined, Problem
+from gateway.storage.rights import LastRights, last_rights
 from rag_index.access import Audience
-
-Current = Mapping[str, Standing]
-"""Documents as they are now, by id. A deleted one is absent."""
 
 REVIEWER = Engine.local("reviewer")
 """The engine of a text that a person wrote."""
@@ -25,35 +27,89 @@ def sources_of(draft: Draft | None) -> tuple[Standing, ...]:
     return tuple(dict.fromkeys(passage.document for passage in draft.passages)) if draft else ()
 
 
-def changed(source: Standing, current: Current) -> bool:
-    now = current.get(source.document_id)
-    return (now.version if now else _GONE) != source.version
+class Current:
+    """What has become of some sources. Good for as long as the transaction is."""
 
+    def __init__(
+        self, conn: Connection, library: Library, tenant: str, sources: Iterable[Standing]
+    ) -> None:
+        self._conn = conn
+        self._library = library
+        self._tenant = tenant
+        self._sources = set(sources)
+        ids = {source.document_id for source in self._sources}
+        self._documents = library.standing(tenant, ids) if ids else {}
 
-def readable(sources: Iterable[Standing], current: Current, reader: frozenset[str]) -> bool:
-    """Today's rights rule. Text from a version that is no more also keeps the rights it had."""
-    for source in sources:
-        now = current.get(source.document_id)
-        if now and not now.audience.admits(reader):
+    def get(self, source: Standing) -> Standing | None:
+        """The document as it is now, unless it is deleted."""
+        return self._documents.get(source.document_id)
+
+    def changed(self, source: Standing, passages: Iterable[Passage] = ()) -> bool:
+        """Where its passages are known, the rest of the document does not count."""
+        now = self.get(source)
+        if (now.version if now else _GONE) == source.version:
             return False
-        if (not now or now.version != source.version) and not source.audience.admits(reader):
+        own = _of(source, passages)
+        return not (own and all(map(self._stands, own)))
+
+    def readable(self, sources: Iterable[Standing], reader: frozenset[str]) -> bool:
+        return all(bound.admits(reader) for source in sources for bound in self._bounds(source))
+
+    def grounds(self, text: str, source: Standing, passages: Iterable[Passage]) -> list[Passage]:
+        """What a person's text rests on in this source. With none, it is the whole document."""
+        own = _of(source, passages)
+        if not (now := self.get(source)):
+            return own  # They may come back, as they do into an index that was lost.
+        kept = [passage for passage in own if self._stands(passage)]
+        sections = self._library.sections(self._tenant, now)
+        if other := sections.nearest(text, besides=(passage.text for passage in kept)):
+            return [*kept, Passage(now, other.headings, other.text, now.url, score=0)]
+        return kept if kept == own else []
+
+    def _stands(self, passage: Passage) -> bool:
+        if not (now := self.get(passage.document)):
             return False
-    return True
+        return self._library.sections(self._tenant, now).has(passage.headings, passage.text)
+
+    def _is_past(self, source: Standing) -> bool:
+        return (now := self.get(source)) is None or now.version != source.version
+
+    def _bounds(self, source: Standing) -> Iterator[Audience]:
+        """Today's rights rule. Text from a version that is no more keeps every right it had."""
+        if now := self.get(source):
+            yield now.audience
+        if not self._is_past(source):
+            return
+        yield source.audience
+        by_id, by_version = self._last_rights
+        own = by_id.get(source.document_id, [])
+        rows = [row for row in own if row.version == source.version or (row.is_latest and not now)]
+        if not now:  # It may have been moved to a place for fewer readers.
+            rows += [copy for row in rows for copy in by_version.get(row.version, ())]
+        for row in rows:
+            yield row.audience
+            if configured := self._library.configured_audience(self._tenant, row.source, row.path):
+                yield configured
+
+    @cached_property
+    def _last_rights(self) -> tuple[dict[str, list[LastRights]], dict[str, list[LastRights]]]:
+        by_id: dict[str, list[LastRights]] = {}
+        by_version: dict[str, list[LastRights]] = {}
+        past = {source.document_id for source in self._sources if self._is_past(source)}
+        for row in last_rights(self._conn, self._tenant, past):
+            by_id.setdefault(row.document_id, []).append(row)
+            if row.is_latest:
+                by_version.setdefault(row.version, []).append(row)
+        return by_id, by_version
 
 
-def rebased(sources: Iterable[Standing], current: Current) -> tuple[Standing, ...]:
-    """The sources of a text that a person has just checked against today's documents."""
-    return tuple(
-        replace(source, version=now.version)
-        if (now := current.get(source.document_id))
-        else replace(source, version=_GONE)
-        for source in sources
-    )
+def _of(source: Standing, passages: Iterable[Passage]) -> list[Passage]:
+    return [each for each in passages if each.document.document_id == source.document_id]
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A text that a reviewer vouches for, for as long as its sources stay as they were."""
+    """A text that a reviewer vouches for, for as long as what it rests on stays as it was."""
 
     text: str
     engine: Engine
@@ -61,13 +117,20 @@ class Answer:
     citations: tuple[Citation, ...] = ()
     audience: Audience | None = None
     """A limit of its own, on top of its sources'."""
+    passages: tuple[Passage, ...] = ()
+
+    @classmethod
+    def of(cls, draft: Draft) -> "Answer":
+        return cls(
+            draft.text, draft.engine, sources_of(draft), draft.citations, None, draft.passages
+        )
 
     def is_stale(self, current: Current) -> bool:
-        return any(changed(source, current) for source in self.sources)
+        return any(current.changed(source, self.passages) for source in self.sources)
 
     def admits(self, reader: frozenset[str], current: Current) -> bool:
         own = self.audience is None or self.audience.admits(reader)
-        return own and readable(self.sources, current, reader)
+        return own and current.readable(self.sources, reader)
 
     def serves(self, reader: frozenset[str], current: Current) -> bool:
         return not self.is_stale(current) and self.admits(reader, current)
@@ -77,11 +140,16 @@ class Answer:
         return Draft(self.text, 1.0, self.engine, citations=self.citations)
 
     def rewritten(self, text: str, current: Current) -> "Answer":
-        """This answer in a reviewer's words."""
-        gone = any(source.document_id not in current for source in self.sources)
+        """This answer in the words of a reviewer, who has checked it against today's documents."""
+        today = {source: current.get(source) for source in self.sources}
+        sources = tuple(
+            replace(source, version=now.version if now else _GONE) for source, now in today.items()
+        )
+        passages = tuple(p for s in self.sources for p in current.grounds(text, s, self.passages))
         # Snippets would bring back what the reviewer took out.
-        citations = () if gone else tuple(Citation(c.title, c.url) for c in self.citations)
-        return Answer(text, REVIEWER, rebased(self.sources, current), citations, self.audience)
+        links = tuple(Citation(c.title, c.url) for c in self.citations)
+        citations = links if all(today.values()) else ()
+        return Answer(text, REVIEWER, sources, citations, self.audience, passages)
 
 
 def written(text: str) -> str:

@@ -6,14 +6,14 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
-from gateway.drafts import Question
+from gateway.drafts import Draft, Question
 from gateway.review import audit, keys
 from gateway.review.audit import Action
 from gateway.review.context import Context
 from gateway.review.problems import Declined, Problem
 from gateway.review.reviewers import Permission, Reviewer
 from gateway.storage import insert
-from gateway.storage.tables.review import approvals, approved_askers, intent_trust
+from gateway.storage.tables.review import approvals, approved_askers, counted_drafts, intent_trust
 from rag_index.documents import digest
 
 DOCUMENT = "document:"
@@ -86,14 +86,22 @@ class Trust:
             self._change(conn, intent, title=intent.title)
         return self.of(conn, intent)
 
-    def add_success(self, conn: Connection, intent: Intent, generation: int) -> IntentTrust:
+    def add_success(
+        self, conn: Connection, intent: Intent, generation: int, draft: Draft
+    ) -> IntentTrust:
+        """Drafts that rest on the same sentences count once, however they are worded."""
         trust = self.enter(conn, intent)
         if trust.generation != generation:
+            return trust
+        row = {**intent.columns, "draft": digest(draft.support or [draft.text])}
+        counting = insert(conn, counted_drafts).on_conflict_do_nothing()
+        if conn.scalar(counting.returning(counted_drafts.c.draft), row) is None:
             return trust
         self._change(conn, intent, successful_count=trust.successful_count + 1)
         return replace(trust, successful_count=trust.successful_count + 1)
 
     def start_over(self, conn: Connection, intent: Intent) -> None:
+        conn.execute(counted_drafts.delete().where(*_rows_of(counted_drafts, intent)))
         generation = intent_trust.c.generation + 1
         self._change(conn, intent, successful_count=0, generation=generation, llm=self._llm)
 
@@ -106,7 +114,8 @@ class Trust:
 
     def remove(self, conn: Connection, intent: Intent) -> None:
         """Leave nothing for a later intent of the same name to inherit, waiting drafts included."""
-        conn.execute(intent_trust.delete().where(*_rows_of(intent_trust, intent)))
+        for table in (intent_trust, counted_drafts):
+            conn.execute(table.delete().where(*_rows_of(table, intent)))
         waiting = approvals.update().where(approvals.c.is_open, *_rows_of(approvals, intent))
         conn.execute(waiting.values(intent=None, trust_generation=None))
 

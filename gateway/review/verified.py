@@ -79,7 +79,7 @@ class VerifiedAnswers:
         wording = keys.wording(question.tenant, question.text)
         rows = conn.execute(_SAME_WORDING, {"wording": wording}).all()
         rows = [row for row in rows if row.top_document == top_document]
-        candidates, current = self._load(question.tenant, rows)
+        candidates, current = self._load(conn, question.tenant, rows)
         reader = question.asker.principals
         return next((each for each in candidates if _serves(each, reader, current)), None)
 
@@ -142,12 +142,15 @@ class VerifiedAnswers:
         found, current = self._one(conn, sight, answer_id)
         return found if found and _serves(found, reader, current) else None
 
+    def is_seen(self, conn: Connection, sight: Sight, answer_id: str) -> bool:
+        return self._one(conn, sight, answer_id)[0] is not None
+
     def page(self, reviewer: Reviewer, paging: Paging, *, served: bool = True) -> Page[Verified]:
         """The answers in service or, without `served`, those that are not."""
         sight = Sight(self._context, reviewer)
 
         def visible(rows: Sequence[Row[Any]]) -> list[Verified]:
-            loaded, current = self._load(reviewer.tenant, rows)
+            loaded, current = self._load(conn, reviewer.tenant, rows)
             wanted = (each for each in loaded if (each.state is State.SERVED) == served)
             return [each for each in wanted if _sees(sight, each, current)]
 
@@ -172,7 +175,9 @@ class VerifiedAnswers:
             terms = self._terms(reviewer, answer, reuse)
             self._change(conn, old, withdraw=answer.text != old.answer.text, retired=False, **terms)
             self._audit(conn, reviewer, old, Action.ANSWER_EDITED, Words(answer=text), reuse)
-            edited, _ = self._load(reviewer.tenant, self._rows(conn, reviewer.tenant, answer_id))
+            edited, _ = self._load(
+                conn, reviewer.tenant, self._rows(conn, reviewer.tenant, answer_id)
+            )
             return self._with_questions(conn, edited)[0]
 
     def retire(self, reviewer: Reviewer, answer_id: str) -> None:
@@ -238,7 +243,7 @@ class VerifiedAnswers:
         self, conn: Connection, sight: Sight, answer_id: str
     ) -> tuple[Verified | None, Current]:
         tenant = sight.reviewer.tenant
-        loaded, current = self._load(tenant, self._rows(conn, tenant, answer_id))
+        loaded, current = self._load(conn, tenant, self._rows(conn, tenant, answer_id))
         return next((each for each in loaded if _sees(sight, each, current)), None), current
 
     def _require(
@@ -249,9 +254,11 @@ class VerifiedAnswers:
             raise Declined(Problem.NOT_FOUND, what="verified answer")
         return found, current
 
-    def _load(self, tenant: str, rows: Sequence[Row[Any]]) -> tuple[list[Verified], Current]:
+    def _load(
+        self, conn: Connection, tenant: str, rows: Sequence[Row[Any]]
+    ) -> tuple[list[Verified], Current]:
         answers = [ANSWER.validate_json(row.answer) for row in rows]
-        current = self._context.current(tenant, (s for each in answers for s in each.sources))
+        current = self._context.current(conn, tenant, (s for each in answers for s in each.sources))
         loaded = [
             Verified(
                 row.seq,

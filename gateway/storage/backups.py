@@ -12,6 +12,8 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from gateway.errors import GatewayError
+from gateway.storage.database import Database
+from gateway.storage.state_file import alone
 
 
 def back_up(location: Path | str, target: Path) -> None:
@@ -39,16 +41,28 @@ def restore(location: Path | str, backup: Path) -> None:
     """Fill a place that holds no state yet, so that a restore can never destroy any."""
     with _explained(f"cannot restore {backup}"):
         if isinstance(location, str):
+            _refuse_if_connected(location)
             options = ("--single-transaction", "--no-owner", "--no-acl", "--no-comments")
             _postgresql("pg_restore", location, *options, str(backup.absolute()))
             return
         _verify(backup)
-        # A log left beside the new file would be replayed into it.
-        if leftovers := [path for path in _files(location) if path.exists()]:
-            names = ", ".join(map(str, leftovers))
-            raise GatewayError(f"stop the gateway and move these away first: {names}")
-        location.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        back_up(backup, location)
+        with alone(location):
+            # A log left beside the new file would be replayed into it.
+            if leftovers := [path for path in _files(location) if path.exists()]:
+                names = ", ".join(map(str, leftovers))
+                raise GatewayError(f"stop the gateway and move these away first: {names}")
+            back_up(backup, location)
+
+
+def _refuse_if_connected(url: str) -> None:
+    others = sa.text(
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
+        " AND usename = current_user AND backend_type = 'client backend'"
+        " AND pid != pg_backend_pid()"
+    )
+    with closing(Database(url, connections=1)) as db, db.read() as conn:
+        if conn.scalar(others):
+            raise GatewayError("the database is in use: stop the gateway first")
 
 
 def _files(database: Path) -> list[Path]:
@@ -96,3 +110,5 @@ def _explained(what: str) -> Iterator[None]:
         yield
     except (OSError, sqlite3.Error) as error:
         raise GatewayError(f"{what}: {error}") from error
+    except sa.exc.DBAPIError as error:
+        raise GatewayError(f"{what}: {str(error.orig).splitlines()[0]}") from error

@@ -18,11 +18,13 @@ from sqlalchemy import Connection, Table
 from sqlalchemy.dialects import postgresql, sqlite
 
 from gateway.errors import ConfigError
+from gateway.storage.state_file import StateFile
 
 T = TypeVar("T")
 
 _LOCK_WAIT = 10
 """Seconds that a transaction waits for another before it fails."""
+_SIDE_THREADS = 4
 
 
 class Database:
@@ -40,7 +42,9 @@ class Database:
             else _postgresql(location, options)
         )
         self._pool = ThreadPoolExecutor(connections, thread_name_prefix="database")
+        self._side_pool = ThreadPoolExecutor(_SIDE_THREADS, thread_name_prefix="database-side")
         self._writing = threading.Lock()
+        self._file = StateFile(location) if isinstance(location, Path) else None
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -62,6 +66,8 @@ class Database:
             elif not durable:
                 conn.exec_driver_sql("SET LOCAL synchronous_commit = off")
             yield conn
+            if self._file:
+                self._file.check()
 
     async def run(self, work: Callable[[Connection], T], *, durable: bool = True) -> T:
         """`work` in one write transaction, off the event loop."""
@@ -83,12 +89,18 @@ class Database:
 
     async def call(self, work: Callable[[], T]) -> T:
         """Run code that opens its own transactions, off the event loop."""
-        context = contextvars.copy_context()
-        return await asyncio.get_running_loop().run_in_executor(self._pool, context.run, work)
+        return await _on(self._pool, work)
+
+    async def call_aside(self, work: Callable[[], T]) -> T:
+        """`call` for pages, the REST API and chores, whose threads AGIL's requests never need."""
+        return await _on(self._side_pool, work)
 
     def close(self) -> None:
         self._pool.shutdown()
+        self._side_pool.shutdown()
         self.engine.dispose()
+        if self._file:
+            self._file.close()
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -99,6 +111,11 @@ class Database:
             yield
         finally:
             self._writing.release()
+
+
+async def _on(pool: ThreadPoolExecutor, work: Callable[[], T]) -> T:
+    context = contextvars.copy_context()
+    return await asyncio.get_running_loop().run_in_executor(pool, context.run, work)
 
 
 def insert(conn: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
@@ -118,8 +135,6 @@ def lock(conn: Connection, *key: str, shared: bool = False) -> None:
 
 
 def _sqlite(path: Path, options: dict[str, Any]) -> sa.Engine:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path.touch(mode=0o600)
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=str(path)), connect_args={"timeout": _LOCK_WAIT}, **options
     )

@@ -12,9 +12,6 @@ from gateway.contract import verify_bearer
 from gateway.errors import Refusal
 from gateway.monitoring import Readiness, gauges
 
-_LOOPBACK = {"127.0.0.1", "::1", "localhost"}
-_PROXY_HEADERS = {"forwarded", "via", "x-forwarded-for", "x-forwarded-proto", "x-real-ip"}
-
 
 def routes() -> list[BaseRoute]:
     readiness = Readiness()
@@ -35,20 +32,9 @@ def scrape(request: Request) -> Response:
     """Synchronous, so it has a thread of its own even when the database's are all busy."""
     gateway: Gateway = request.app.state.gateway
     variable = gateway.settings.metrics.token_env
-    if token := secret(variable):
-        if not verify_bearer([token], request.headers.get("authorization")):
-            raise Refusal(401, f"send the token in {variable} as a Bearer token")
-    elif not _is_direct_and_local(request):
-        raise Refusal(403, f"to scrape from another machine, set {variable}")
+    # No address shows a request to be local: a proxy on this machine may leave no trace.
+    if not (token := secret(variable)):
+        raise Refusal(403, f"to scrape, set {variable} and send it as a Bearer token")
+    if not verify_bearer([token], request.headers.get("authorization")):
+        raise Refusal(401, f"send the token in {variable} as a Bearer token")
     return Response(metrics.render(gauges(gateway)), media_type=CONTENT_TYPE_LATEST)
-
-
-def _is_direct_and_local(request: Request) -> bool:
-    """A proxy on this machine connects from loopback too, but leaves one of these traces."""
-    return (
-        request.client is not None
-        and request.client.host in _LOOPBACK
-        and request.url.hostname in _LOOPBACK
-        and request.scope["http_version"] != "1.0"
-        and _PROXY_HEADERS.isdisjoint(request.headers)
-    )

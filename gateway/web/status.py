@@ -77,7 +77,7 @@ _HEADERS = {
 
 async def show(request: Request) -> Response:
     gateway, token = request.app.state.gateway, request.path_params["token"]
-    progress = await gateway.db.query(lambda conn: gateway.review.follow_link(conn, token))
+    progress = await gateway.db.call_aside(lambda: gateway.review.follow_link(token))
     if progress:
         language, stage = progress.question.language, progress.stage
     else:

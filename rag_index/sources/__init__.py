@@ -1,5 +1,5 @@
 """Places that documents come from: folders, Confluence and MediaWiki."""
 
-from rag_index.sources.base import Entry, Rules, Skipped, Source, SourceError, Unlisted, Withheld
+from rag_index.sources.base import Rules, Source, SourceError
 
-__all__ = ["Entry", "Rules", "Skipped", "Source", "SourceError", "Unlisted", "Withheld"]
+__all__ = ["Rules", "Source", "SourceError"]

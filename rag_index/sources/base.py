@@ -12,7 +12,7 @@ from rag_index.formats import Content
 from rag_index.formats.isolation import Reader
 
 RIGHTS_LAST = 24 * 3600
-"""Seconds for which rights are believed when they cannot be refreshed."""
+"""Seconds for which a listing, with its rights, is believed when it cannot be refreshed."""
 
 
 class SourceError(RagError):
@@ -48,6 +48,20 @@ class Unlisted:
 
 
 @dataclass(frozen=True, slots=True)
+class Empty:
+    """A folder with no documents in it. A disk that is not mounted looks the same."""
+
+    prefix: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stray:
+    """A narrowed path that is not there. If it was renamed, any new document may be from it."""
+
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
 class Skipped:
     """Something that is no document, such as a picture."""
 
@@ -62,6 +76,9 @@ class Withheld:
     cause: str
 
 
+Listed = Entry | Unlisted | Empty | Stray | Skipped | Withheld
+
+
 class Source(Protocol):
     @property
     def parts(self) -> Iterable[str]:
@@ -70,11 +87,7 @@ class Source(Protocol):
     @property
     def rules(self) -> "Rules": ...
 
-    @property
-    def has_own_rights(self) -> bool:
-        """Whether rights are kept at the source, and so go stale while it is out of reach."""
-
-    def entries(self, part: str) -> Iterator[Entry | Unlisted | Skipped | Withheld]:
+    def entries(self, part: str) -> Iterator[Listed]:
         """Raises `SourceError` if the listing cannot be finished."""
 
     def load(self, entry: Entry, reader: Reader) -> Content:

@@ -12,7 +12,16 @@ from rag_index.documents import digest
 from rag_index.formats import Content, Unreadable
 from rag_index.formats.content import tidy
 from rag_index.formats.isolation import Reader
-from rag_index.sources.base import Entry, Rules, Skipped, SourceError, Unlisted
+from rag_index.sources.base import (
+    Empty,
+    Entry,
+    Listed,
+    Rules,
+    Skipped,
+    SourceError,
+    Stray,
+    Unlisted,
+)
 
 _LITTER = frozenset(
     {"$recycle.bin", "#recycle", "#snapshot", "@eadir", "__macosx", "lost+found", "node_modules"}
@@ -33,9 +42,8 @@ class Folder:
     """Real paths that belong to others, even if they lie inside."""
 
     parts = ("",)
-    has_own_rights = False
 
-    def entries(self, part: str) -> Iterator[Entry | Unlisted | Skipped]:
+    def entries(self, part: str) -> Iterator[Listed]:
         root = Path(os.path.realpath(self.root))
         seen = [""]
         try:
@@ -44,9 +52,8 @@ class Folder:
             raise SourceError(f"cannot list {self.root}: {error.strerror}") from error
         closed = [item.prefix for item in found if isinstance(item, Unlisted)]
         for stray in self.rules.strays(seen):
-            # Had the folder been renamed, going on would open it to the whole audience.
             if not any(PurePosixPath(stray).is_relative_to(prefix) for prefix in closed):
-                raise SourceError(f"{self.root} has no {stray!r}, which `narrow` restricts")
+                yield Stray(f"{self.root} has no {stray!r}, which `narrow` restricts")
         yield from found
 
     def load(self, entry: Entry, reader: Reader) -> Content:
@@ -68,9 +75,7 @@ class Folder:
         base = self.url.partition("{")[0].rstrip("/")
         return replace(content, permalink=base + quote(content.permalink, safe="/%"))
 
-    def _walk(
-        self, root: Path, folder: Path, seen: list[str]
-    ) -> Iterator[Entry | Unlisted | Skipped]:
+    def _walk(self, root: Path, folder: Path, seen: list[str]) -> Iterator[Listed]:
         for child in sorted(folder.iterdir()):
             relative = child.relative_to(root)
             path = _printable(relative)
@@ -81,7 +86,10 @@ class Folder:
                 continue
             try:
                 if stat.S_ISDIR(child.lstat().st_mode):
-                    yield from self._walk(root, child, seen)
+                    inside = list(self._walk(root, child, seen))
+                    yield from inside
+                    if not any(isinstance(item, Entry | Unlisted) for item in inside):
+                        yield Empty(path)
                 else:
                     yield self._file(root, child, path)
             except FileNotFoundError:

@@ -13,8 +13,6 @@ _ALWAYS: Params = {"format": "json", "formatversion": 2, "maxlag": 5}
 
 
 class MediaWiki:
-    has_own_rights = False
-
     def __init__(
         self,
         web: Web,

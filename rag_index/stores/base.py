@@ -80,6 +80,23 @@ class Statistics:
     """For each term of the query, how many passages have it."""
 
 
+@dataclass(frozen=True, slots=True)
+class SourceState:
+    """How far the index can be believed about one source. It is lost together with the index."""
+
+    wanted: str = ""
+    """Names the settings that should decide who reads what."""
+    applied: str = ""
+    """Names the settings that did, at the last listing."""
+    complete: bool = False
+    """Whether it has been read through once, so that what is not found is not there."""
+
+    @property
+    def is_closed(self) -> bool:
+        """Its documents have rights from settings that have been replaced."""
+        return bool(self.wanted and self.applied and self.wanted != self.applied)
+
+
 class Store(Protocol):
     def candidates(self, scope: Scope, query: Query) -> tuple[list[Candidate], Statistics]:
         """The best permitted passages by terms and by vector, each once, from one snapshot.
@@ -96,6 +113,15 @@ class Store(Protocol):
 
     def counts(self) -> dict[tuple[str, str], int]:
         """The number of documents in each collection and source."""
+
+    def passages(self, collection: str, document_id: str) -> list[Passage]:
+        """A document's text, in order."""
+
+    def sources(self) -> dict[tuple[str, str], SourceState]:
+        """By collection and source."""
+
+    def mark(self, collection: str, source: str, changes: Mapping[str, str | bool]) -> None:
+        """Set some fields of a source's state, and leave the others."""
 
     def vectors(self, keys: Collection[str]) -> dict[str, Floats]:
         """The stored vectors for those of the window keys that are known."""

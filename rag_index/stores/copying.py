@@ -1,6 +1,7 @@
 """Copying an index from one store to another, without embedding anything again."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 
 from rag_index.documents import DocumentInfo
 from rag_index.stores.base import Entry, Store, StoreError
@@ -37,6 +38,8 @@ def copy_index(source: Store, target: Store, progress: Callable[[int], None] | N
 
     if source.counts() != target.counts():
         raise StoreError("an index was written to during the copying: stop that, and try again")
+    for key, state in source.sources().items():
+        target.mark(*key, asdict(state))
     return done
 
 

@@ -15,9 +15,10 @@ from gateway.llm import Llm
 from gateway.people import People
 from gateway.review import Review, Reviewer, Role
 from gateway.review.delivery import Outbox
-from gateway.runtime import Deadline, Workers
+from gateway.runtime import Deadline
 from gateway.storage.tables.base import metadata
 from gateway.storage.tables.outbox import outbox
+from gateway.workers import Workers
 from prompts import Prompts
 
 TENANT = "acme"

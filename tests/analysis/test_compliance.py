@@ -54,7 +54,7 @@ async def test_a_number_split_over_batches_is_reported_once_and_never_shown(desk
     "beginning", ["телефону 8 916", "телефону 8 916 123", "номеру +7 916", "карте 4111"]
 )
 async def test_what_plainly_begins_a_number_is_masked_before_the_rest_comes(desk, beginning):
-    reply = await desk.send(f"Решили принимать оплату по {beginning}")
+    reply = await desk.send(f"Решили принимать оплату по {beginning}", present=["ivan"])
     assert reply.notes.summary.endswith("[***]")
 
 

@@ -59,14 +59,28 @@ async def test_rooms_and_tenants_do_not_mix(desk):
 
 
 async def test_the_summary_that_everyone_sees_covers_only_what_everyone_heard(desk):
+    await desk.send()
     await desk.send(MERGER)
+    await desk.send(present=WITH_GUEST)
     joined = await desk.send(OFFICE, present=WITH_GUEST)
     assert joined.notes.summary == f"Иван Петров: {OFFICE}"
     assert MERGER in joined.summary
 
-    left = await desk.send(LOGO)  # Tom, who missed the second batch, is back.
+    await desk.send()  # Tom, who missed a batch, is back.
+    left = await desk.send(LOGO)
     assert left.notes.summary == f"Иван Петров: {MERGER}\nИван Петров: {LOGO}"
     assert (await desk.send(present=("ivan", "olga"))).notes.summary == left.summary
+
+
+@pytest.mark.parametrize("is_first_batch", [True, False])
+async def test_a_guest_who_joins_during_a_batch_is_shown_nothing_from_before(desk, is_first_batch):
+    if not is_first_batch:
+        await desk.send(present=["ivan"])
+    said = segment(MERGER), segment("Hi", "guest"), segment(OFFICE)
+    reply = await desk.send(*said, present=["ivan", "guest"])
+    assert reply.notes.summary == f"Иван Петров: {OFFICE}"
+    silent = await desk.send(LOGO, present=["ivan", "tom"])
+    assert silent.notes.summary == ""
 
 
 async def test_a_rerun_shows_a_newcomer_neither_old_speech_nor_speech_that_was_skipped(desk):
@@ -78,11 +92,12 @@ async def test_a_rerun_shows_a_newcomer_neither_old_speech_nor_speech_that_was_s
     assert MERGER in rerun.summary
 
 
-def test_in_a_crowd_too_large_to_follow_only_the_latest_batch_is_shared():
-    attendance, crowd = Attendance(), [str(n) for n in range(2500)]
+@pytest.mark.parametrize(("people", "is_shared"), [(0, False), (2000, True), (2001, False)])
+def test_nothing_is_shared_with_a_crowd_that_cannot_be_followed(people, is_shared):
+    attendance = Attendance()
     for _ in range(2):
-        attendance.record(crowd)
-    assert attendance.witnessed([Span(1, 1), Span(2, 2)]) == {Span(2, 2)}
+        attendance.record(map(str, range(people)), [])
+    assert attendance.all_heard()(Span(2, 2), 0) == is_shared
 
 
 async def test_stored_notes_stop_growing_and_keep_the_best(desk):

@@ -57,6 +57,7 @@ def queued(desk, kind):
 
 
 async def test_the_model_points_and_the_code_supplies_the_rest(desk):
+    await desk.send()
     reply = await desk.send(PLAN, segment(RUDE, "tom"), rules=[INSULTS])
     [finding] = reply.findings
     assert (finding.excerpt, finding.participant_id, finding.confidence) == (RUDE, "tom", 0.95)
@@ -84,6 +85,7 @@ async def test_the_summarys_prompt_has_no_chat_policy_or_personal_data(desk, fak
 async def test_written_prose_is_masked_and_shown_only_to_those_who_heard_the_speech(desk, fake):
     fake.will(model("Write to boss@example.com."), model("Then a guest came."))
     await desk.send(PLAN)
+    await desk.send(present=["ivan", "guest"])
     reply = await desk.send("Welcome to our call, dear guest.", present=["ivan", "guest"])
     assert reply.summary == "Write to [***].\nThen a guest came."
     assert reply.notes.summary == "Then a guest came."
@@ -158,7 +160,7 @@ async def test_a_failing_model_never_counts_as_no_findings(desk, fake, fault):
     rules = [INSULTS, rule("phrase", "office")]
     reply = await desk.send(PLAN, RUDE, rules=rules, seconds=0.5 if fault is HANG else 30)
     assert sorted(finding.severity for finding in reply.findings) == ["info", "warn"]
-    assert PLAN in reply.notes.summary
+    assert PLAN in reply.summary
     assert "The user" not in reply.model_dump_json()
     assert desk.last.is_fallback
 
@@ -179,7 +181,7 @@ async def test_late_work_is_done_once_by_any_replica_and_joins_the_next_reply(
     assert [f["excerpt"] for e in first.events("meeting.findings") for f in e["findings"]] == [RUDE]
     replies = [await first.send(rules=[INSULTS]) for _ in range(2)]
     assert [[f.excerpt for f in reply.findings] for reply in replies] == [[RUDE], []]
-    assert replies[0].notes.summary == "They planned a move."
+    assert replies[0].summary == "They planned a move."
 
 
 async def test_a_rerun_is_told_that_its_speech_still_waits_for_the_model(desk, fake):
@@ -232,13 +234,15 @@ async def test_background_work_does_not_write_erased_words_back(open_desk, db, f
 async def test_prose_with_a_trigger_word_is_held_and_quotes_go_in_its_place(open_desk, db, fake):
     desk = open_desk(db, llm=fake.settings())
     fake.will(model("They expect a lawsuit."), model("They fear a lawsuit."), model())
+    await desk.send()
     reply = await desk.send(PLAN)
     assert reply.notes.summary == f"Иван Петров: {PLAN}"
     assert (desk.last.outcome, desk.last.reasons) == ("held", ("trigger_word",))
 
     await desk.send("The landlord will be very cross about all this.")
-    [item] = queued(desk, Kind.MEETING_PROSE)
+    earlier, item = queued(desk, Kind.MEETING_PROSE)
     assert (item.id, item.status) == (desk.last.approval_id, Status.PENDING)
+    assert earlier.status is Status.PENDING
     desk.review.decisions.decide(ADMIN, Decision(item.id, Choice.APPROVE))
     expected = f"Иван Петров: {PLAN}\nThey fear a lawsuit."
     assert desk.room().summary == expected

@@ -130,7 +130,7 @@ async def test_notes_have_every_part_with_no_model(desk):
     assert (first.participant_name, first.start, first.end) == ("Ольга Смирнова", 5, 6)
     assert notes.action_items[0].excerpt_id == notes.excerpts[4].id
     assert (notes.topics[0], notes.sentiment) == ("релиз", "positive")
-    assert "Иван Петров: Решили перенести релиз на март." in notes.summary.splitlines()
+    assert "Иван Петров: Решили перенести релиз на март." in reply.summary.splitlines()
 
 
 async def test_complaints_make_a_meeting_negative_and_one_risk_does_not(desk):

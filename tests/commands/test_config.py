@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from gateway.config import load, secret
@@ -10,6 +12,7 @@ SMALLEST = '[[tenants.acme.sources]]\nnamespace = "кадры"\npath = "docs"\na
 def saved(tmp_path):
     def save(text, encoding="utf-8"):
         (tmp_path / "gateway.toml").write_text(text, encoding)
+        os.utime(tmp_path / "gateway.toml", (0, 0))
         return load(tmp_path / "gateway.toml")
 
     return save

@@ -152,7 +152,8 @@ async def fill(site, extra=""):
     )
     prose = MeetingText(draft, (Reason.TRIGGER_WORD,), f"Summary{extra}", ": ".join(speech[2]))
     with site.gateway.db.write() as conn:
-        waiting.append(review.meetings.hold_prose(conn, Meeting(TENANT, room, "1", room), prose))
+        meeting = Meeting(TENANT, room, "1", room)
+        waiting.append(review.meetings.hold_prose(conn, meeting, "batch 1", prose))
 
     intent = review.queue.detail(vera, second).item.intent
     return [

@@ -140,6 +140,8 @@ async def test_the_playground_explains_a_hold_and_stores_only_its_own_audit_entr
         "audit": 5,
         "audit_texts": 5,
     }
+    log = (await vera.open("/audit")).text
+    assert SICK_DAYS in log and "decided to ship" not in log and "4111" not in log
 
 
 async def test_every_page_and_the_playground_work_on_postgresql(

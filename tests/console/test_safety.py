@@ -87,7 +87,7 @@ def test_no_template_turns_escaping_off_or_holds_inline_code():
 
 
 async def test_a_formula_stays_text_in_the_spreadsheet(site):
-    questions = ["=1+1 fine", "+1 fine", "-1 fine", "@SUM(1) fine", "fine;=1+1\x07"]
+    questions = ["=1+1 lawsuit", "+1 lawsuit", "-1 lawsuit", "@SUM(1) lawsuit", "lawsuit;=1+1\x07"]
     items = [await held(site, question) for question in questions]
     person = await signed_in(site, admin(site))
     await person.do(items[0], "reject", comment="#N/A")
@@ -95,7 +95,7 @@ async def test_a_formula_stays_text_in_the_spreadsheet(site):
     reply = await person.http.get("/console/audit.xlsx")
     sheet = openpyxl.load_workbook(io.BytesIO(reply.content)).active
     cells = {cell.value: cell for row in sheet for cell in row}
-    assert {*questions[:4], "fine;=1+1\ufffd", "#N/A"} <= cells.keys()
+    assert {*questions[:4], "lawsuit;=1+1\ufffd", "#N/A"} <= cells.keys()
     assert {cell.data_type for cell in cells.values() if isinstance(cell.value, str)} == {"s"}
     assert all(cells[question].quotePrefix for question in questions[:4])
 

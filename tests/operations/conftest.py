@@ -17,6 +17,7 @@ from tests.support.processes import Served, free_port, serve
 ENV = {
     "AGIL_AI_AGENT_HMAC_SECRET": "marker-hmac-secret-of-a-proper-length",
     "AGIL_LLM_KEY": "marker-llm-key",
+    "GATEWAY_METRICS_TOKEN": "marker-metrics-token",
 }
 
 
@@ -37,6 +38,10 @@ class Live:
         raw = body if isinstance(body, bytes) else samples.serialise(body)
         signed = {"x-agil-signature": sign(ENV["AGIL_AI_AGENT_HMAC_SECRET"], raw)}
         return self.http.post(route.path, content=raw, headers=signed | headers)
+
+    def metrics(self):
+        headers = {"authorization": f"Bearer {ENV['GATEWAY_METRICS_TOKEN']}"}
+        return self.http.get("/metrics", headers=headers).raise_for_status().text
 
     def admin(self, name):
         """The headers of a new admin who may read everything."""

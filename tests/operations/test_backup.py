@@ -43,6 +43,17 @@ async def test_after_losing_all_data_a_held_answer_can_still_be_approved(
         assert "28" in (await site.ask(question, "olga")).reply.answer
 
 
+@pytest.mark.anyio
+async def test_a_restore_under_a_running_gateway_is_refused(start, northlight, tmp_path):
+    async with start() as site:
+        copy = run(northlight, "backup", tmp_path).stdout.strip()
+        for file in site.gateway.settings.data_dir.glob("state.db*"):
+            file.unlink()
+        refused = run(northlight, "backup", "--restore", copy)
+    assert (refused.exit_code, "stop the gateway" in refused.output) == (1, True)
+    assert run(northlight, "backup", "--restore", copy).exit_code == 0
+
+
 def test_a_postgresql_backup_restores_only_into_an_empty_database(postgres_url, tmp_path):
     if not shutil.which("pg_dump"):
         pytest.skip("pg_dump is not on PATH")
@@ -56,6 +67,8 @@ def test_a_postgresql_backup_restores_only_into_an_empty_database(postgres_url, 
     with fresh_postgres() as other, closing(Database(other)) as db:
         restore(other, tmp_path / "state.dump")
         migrate(db)
+        with pytest.raises(GatewayError, match="stop the gateway"):
+            restore(other, tmp_path / "state.dump")
         with db.write() as conn:
             audit.record(conn, TENANT, 2.0, audit.Action.ERASED)
             assert conn.scalars(sa.select(audit_table.c.at).order_by("seq")).all() == [1.0, 2.0]

@@ -31,7 +31,7 @@ def marked(route, text=SAID):
 
 
 def counted(live, name):
-    families = text_string_to_metric_families(live.http.get("/metrics").text)
+    families = text_string_to_metric_families(live.metrics())
     return sum(s.value for family in families for s in family.samples if s.name == name)
 
 
@@ -85,7 +85,7 @@ def test_no_text_or_key_reaches_logs_metrics_or_errors(live):
     assert any("exception" in entry for entry in entries)
     for exposed in (
         live.server.log,
-        live.http.get("/metrics").text,
+        live.metrics(),
         *(error.text for error in errors),
     ):
         assert "marker-" not in exposed

@@ -15,8 +15,14 @@ pytestmark = pytest.mark.anyio
 ROOT = Path(__file__).parents[2]
 
 
-async def scrape(site, peer="127.0.0.1", **headers):
-    transport = httpx.ASGITransport(site.app, client=(peer, 1))
+@pytest.fixture(autouse=True)
+def token(monkeypatch):
+    monkeypatch.setenv("GATEWAY_METRICS_TOKEN", "t0ken")
+
+
+async def scrape(site, token="t0ken"):
+    transport = httpx.ASGITransport(site.app, client=("127.0.0.1", 1))
+    headers = {"authorization": f"Bearer {token}"} if token else {}
     async with httpx.AsyncClient(transport=transport) as http:
         return await http.get("http://localhost:8080/metrics", headers=headers)
 
@@ -28,16 +34,12 @@ def value(reply, name, **labels):
     return found.value
 
 
-async def test_metrics_are_for_this_machine_or_for_the_token(start, monkeypatch):
+async def test_metrics_need_the_token_even_from_this_machine(start, monkeypatch):
     async with start() as site:
-        assert (await scrape(site)).status_code == 200
-        assert (await scrape(site, "192.0.2.7")).status_code == 403
-        assert (await scrape(site, **{"x-forwarded-for": "127.0.0.1"})).status_code == 403
-        assert (await scrape(site, host="ai.corp.example")).status_code == 403
-
-        monkeypatch.setenv("GATEWAY_METRICS_TOKEN", "t0ken")
-        assert (await scrape(site)).status_code == 401
-        assert (await scrape(site, "192.0.2.7", authorization="Bearer t0ken")).status_code == 200
+        statuses = [(await scrape(site, token)).status_code for token in ("t0ken", "wrong", None)]
+        assert statuses == [200, 401, 401]
+        monkeypatch.delenv("GATEWAY_METRICS_TOKEN")
+        assert (await scrape(site, None)).status_code == 403
 
 
 async def test_gauges_show_the_queue_and_the_syncs(northlight, encoders, clock):

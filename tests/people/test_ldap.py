@@ -147,10 +147,9 @@ def test_an_account_whose_state_may_not_be_read_has_no_rights_and_is_reported(co
 
 def test_groups_of_one_name_do_not_merge_and_each_has_an_exact_name(connect):
     corp = connect()
-    [problem] = corp.sync().problems
+    [caution] = corp.sync().new_cautions
     sales, legal = (f"group:cn=heads,ou={name},ou=units,{BASE}" for name in ("sales", "legal"))
-    assert problem.path == "group:heads"
-    assert sales in problem.cause and legal in problem.cause
+    assert caution.startswith("group:heads ") and sales in caution and legal in caution
     assert corp.asker("user2").principals == {"everyone", "staff", "user:user2", sales}
     assert corp.asker("user3").principals & {"group:heads", "group:board", sales, legal} == {
         "group:board",

@@ -9,8 +9,11 @@ import pytest
 
 from gateway.checker import samples
 from gateway.config.llm import LlmSettings
+from gateway.config.review import ReviewSettings
 from gateway.config.settings import Budgets, ServerSettings
 from gateway.contract import Route
+from gateway.erasure import erase
+from gateway.review import Reviewer, Role
 from tests.support.fake_llm import DISCONNECT, GARBAGE, HANG, REFUSE, CutOff, FakeLlm
 from tests.support.gateway import TENANT
 from tests.support.loopback import serving
@@ -122,3 +125,75 @@ async def test_requests_past_the_cap_are_shed_at_once(start):
             await asyncio.sleep(0.1)
             assert_nothing_but_rule_findings(*(await on_every_route(site, "mute me"))[:2])
             assert (await first).outcome == "answered"
+
+
+def meeting_with_a_card():
+    return samples.analysis(TENANT, "room", [("Anna", CARD), ("Boris", "Решили купить сервер.")])
+
+
+async def analysed_under_a_lock(site):
+    with closing(sqlite3.connect(site.gateway.settings.state_location)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        reply = (await site.send(Route.ANALYSIS, meeting_with_a_card())).reply
+    assert "personal" in [finding.rule_id for finding in reply.findings]
+    assert site.count("meetings") == 0
+
+
+async def test_a_batch_that_could_not_be_stored_is_stored_late_even_after_a_restart(start):
+    async with start(budgets=Budgets(analysis=1)) as site:
+        await analysed_under_a_lock(site)
+    async with start() as site, start() as other:
+        await asyncio.gather(site.run_job("late batches"), other.run_job("late batches"))
+        room = site.gateway.analysis.rooms.read(Reviewer("root", TENANT, Role.ADMIN), "room")
+        assert [finding.rule_id for finding in room.findings] == ["personal"]
+        assert room.notes.decisions == ["Решили купить сервер."]
+        assert not list((site.gateway.settings.data_dir / "late").iterdir())
+
+
+async def test_a_late_batch_waits_in_memory_when_the_disk_has_failed_too(start):
+    async with start(budgets=Budgets(analysis=1)) as site:
+        (site.gateway.settings.data_dir / "late").touch()
+        await analysed_under_a_lock(site)
+        await site.run_job("late batches")
+        assert site.count("meeting_findings") == 1
+
+
+async def test_a_late_batch_obeys_an_erasure_made_meanwhile(start):
+    async with start(budgets=Budgets(analysis=1)) as site:
+        await analysed_under_a_lock(site)
+        gateway = site.gateway
+        erase(gateway.settings, gateway.db, gateway.clock, TENANT, rooms=["room"])
+        await site.run_job("late batches")
+        assert site.count("meeting_findings") == 0
+
+
+async def test_slow_rest_handlers_leave_agils_requests_their_database_threads(start):
+    async with start(server=ServerSettings(database_connections=2)) as site:
+        released = threading.Event()
+        site.gateway.review.proofs.holder = lambda token: released.wait() and None
+        headers = {"authorization": "Bearer any"}
+        calls = [site.http.get("/api/v1/approvals", headers=headers) for _ in range(20)]
+        slow = asyncio.gather(*calls)
+        await asyncio.sleep(0.1)
+        try:
+            assert (await site.ask("How often are laptops replaced?")).outcome == "answered"
+        finally:
+            released.set()
+            await slow
+
+
+async def test_nothing_is_acknowledged_into_a_state_file_that_was_moved_away(start):
+    async with start() as site:
+        state = site.gateway.settings.state_location
+        state.rename(state.with_suffix(".old"))
+        assert (await site.ask("Какой штраф за опоздание?")).outcome == "unavailable"
+        assert (await site.http.get("/readyz")).status_code == 503
+
+
+async def test_the_reply_at_the_cap_is_shown_and_says_that_the_queue_is_full(start):
+    async with start(review=ReviewSettings(max_open_per_asker=1)) as site:
+        await site.ask("Is there a fine for being late?")
+        full = await site.ask("Is there a fine for a lost laptop?")
+        said = await site.say("Is there a fine for a lost laptop?")
+    assert (full.outcome, full.reply.refused) == ("unavailable", False)
+    assert "is full" in full.reply.answer and "is full" in said.reply.text

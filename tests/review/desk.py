@@ -24,6 +24,7 @@ from gateway.review.delivery import Outbox
 from gateway.review.history import AuditFilter
 from gateway.review.paging import Paging
 from gateway.review.queue import QueueFilter
+from gateway.storage import rights
 from gateway.storage.tables import schema
 from gateway.storage.tables.outbox import outbox
 from gateway.web import api, status
@@ -117,16 +118,24 @@ class Desk:
         fresh.write_text("user_id,groups,email\n" + "".join(rows))
         fresh.replace(self._directory)
 
-    def write(self, page, text, audience=("everyone",)):
+    def write(self, page, text, audience=("everyone",), blocks=None):
         self.pages[page] = text
-        source, blocks = page.partition("/")[0], (Block("paragraph", text),)
+        source, blocks = page.partition("/")[0], tuple(blocks or [Block("paragraph", text)])
         url = f"https://wiki.example/{page}"
         self.index.put(
             [Document(self.tenant, source, page, page, Audience.of(audience), blocks, url)]
         )
+        self._record_rights(page)
 
     def restrict(self, page, *audience):
         self.index.restrict(self.tenant, {self.id_of(page): Audience.of(audience)})
+        self._record_rights(page)
+
+    def _record_rights(self, page):
+        """As a sync does."""
+        documents = self.index.lookup(self.tenant, [self.id_of(page)]).values()
+        with self.db.write(durable=False) as conn:
+            rights.record(conn, self.tenant, documents)
 
     def delete(self, page):
         del self.pages[page]
@@ -140,6 +149,7 @@ class Desk:
     def prepare(self, text=LEAVE, user="boris", pages=("hr/leave",), confidence=0.9, **more):
         """As search would, it leaves out the pages that the asker may not read."""
         engine, room = more.pop("engine", EXTRACTIVE), more.pop("room", "room")
+        quote = more.pop("quote", None)
         asker = self.directory.identify(self.tenant, user)
         question = Question(
             self.tenant, "knowledge", uuid.uuid4().hex, asker, text, "en", self.clock(), room
@@ -154,8 +164,9 @@ class Desk:
         draft = None
         if passages:
             main = passages[0]
-            cited = (Citation(main.document.title, main.url, main.text),)
-            draft = Draft(main.text, confidence, engine, passages, (main.text,), cited)
+            quote = quote or main.text
+            cited = (Citation(main.document.title, main.url, quote),)
+            draft = Draft(quote, confidence, engine, passages, (quote,), cited)
         found = Found(passages, confidence, embedding(self.embedder, text))
         return replace(question, **more), draft, found
 
@@ -175,8 +186,7 @@ class Desk:
         return verdict.approval_id
 
     def follow(self, verdict):
-        with self.db.read() as conn:
-            return self.review.follow_link(conn, verdict.status_url.rpartition("/")[2])
+        return self.review.follow_link(verdict.status_url.rpartition("/")[2])
 
     # Reviewers.
 
@@ -193,7 +203,8 @@ class Desk:
 
     def earn_autonomy(self, user="boris"):
         for _ in range(5):
-            self.approve(self.hold(f"Leave, case {uuid.uuid4().hex[:6]}?", user))
+            case = uuid.uuid4().hex[:6]
+            self.approve(self.hold(f"Leave, case {case}?", user, quote=f"Sentence {case}."))
 
     def trust(self):
         (only,) = self.review.trust.matrix(self.admin)

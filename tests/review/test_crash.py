@@ -15,6 +15,7 @@ from gateway.contract import AgilClient, Route
 from gateway.indexing import sync_all
 from gateway.review import Reviewer, Role
 from gateway.review.delivery import couriers
+from tests.review.test_story import BENEFITS
 from tests.support.gateway import SECRET, TENANT, running
 from tests.support.loopback import Answer, serving
 from tests.support.processes import serve
@@ -39,7 +40,7 @@ async def load_until_killed(process, url, token):
     async def work():
         while True:
             number = next(numbers)
-            question = f"How many paid sick days can I take? Ticket {number}"
+            question = f"{BENEFITS[number % len(BENEFITS)]} Ticket {number}"
             request = samples.serialise(
                 samples.knowledge(TENANT, f"room{number}", question, "boris")
             )
@@ -108,7 +109,8 @@ async def test_all_that_was_acknowledged_before_a_kill_is_there_and_is_delivered
     assert sorted(
         (each["approvalId"], each["action"]) for each in audit if each["approvalId"]
     ) == sorted([*((item, "held") for item in stored), *closed.items()])
-    assert sum(each["successfulCount"] for each in trust) == list(closed.values()).count("approved")
+    approved_drafts = {each["content"] for each in audit if each["action"] == "approved"}
+    assert sum(each["successfulCount"] for each in trust) == len(approved_drafts) > 1
     assert {event: len(ids) for event, ids in events.items()} == {
         **{("approval.created", item): 1 for item in stored},
         **{("approval.decided", item): 1 for item in closed},

@@ -1,6 +1,6 @@
 import pytest
 
-from gateway.drafts import Draft, Outcome
+from gateway.drafts import Draft, Outcome, Verdict
 from gateway.review.audit import Action
 from tests.review.desk import EXTRACTIVE, LEAVE
 
@@ -44,25 +44,38 @@ def test_nothing_found_is_a_gap_unless_it_is_sensitive(desk):
     assert gap.questions == (("Is there a gym?", 1),)
 
 
-@pytest.mark.parametrize(
-    ("cap", "others"),
-    [
-        ("max_open_per_asker", {"user": "olga"}),
-        ("max_open_per_room", {"room": "another"}),
-        ("max_open_per_tenant", None),
-    ],
-)
-def test_past_a_cap_the_reply_is_unavailable(desk, cap, others):
-    desk.restart(**{cap: 2})
+def test_past_their_cap_a_person_is_told_that_the_queue_is_full(desk):
+    desk.restart(max_open_per_asker=2)
     first = desk.hold("One?")
     desk.hold("Two?")
-    assert desk.ask("Three?").outcome is Outcome.UNAVAILABLE
+    assert desk.ask("Three?") == Verdict(Outcome.UNAVAILABLE, queue_is_full=True)
     assert desk.hold("One?") == first
     assert desk.ask("VPN?", pages=["it/vpn"]).outcome is Outcome.ANSWERED
     desk.approve(first)
     desk.hold("Three?")
-    elsewhere = desk.ask("Four?", **others or {"user": "olga", "room": "another"})
-    assert elsewhere.outcome is (Outcome.HELD if others else Outcome.UNAVAILABLE)
+
+
+def test_nobody_can_use_up_a_known_persons_place(desk):
+    caps = {"max_open_per_asker": 1, "max_open_per_room": 2, "max_open_per_tenant": 2}
+    desk.restart(tenant={"trust_user_ids": False}, **caps)
+    for text in ("One?", "Two?"):
+        desk.hold(text, "boris", ["public/visiting"])
+    desk.restart(**caps)
+    assert desk.ask("Three?", "an unlisted guest", ["public/visiting"]).queue_is_full
+    for user in ("anna", "olga", "lev", "boris"):
+        desk.hold(user=user)
+
+
+def test_strangers_spend_only_their_own_rooms_share_whatever_id_they_give(desk):
+    caps = {"max_open_per_asker": 1, "max_open_per_room": 2, "max_open_per_tenant": 3}
+    desk.restart(tenant={"trust_user_ids": False}, **caps)
+
+    def ask(number, room):
+        return desk.ask(f"Case {number}?", "boris", ["public/visiting"], room=room)
+
+    assert [ask(n, "flooded").queue_is_full for n in range(3)] == [False, False, True]
+    assert ask(3, "another").outcome is Outcome.HELD
+    assert ask(4, "a third").queue_is_full
 
 
 def test_a_hold_that_fails_halfway_leaves_nothing(desk, monkeypatch):

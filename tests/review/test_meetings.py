@@ -12,9 +12,9 @@ def text(words, **more):
     return MeetingText(Draft(words, 0.9, Engine("ollama", "qwen")), (Reason.TRIGGER_WORD,), **more)
 
 
-def prose(desk, meeting, words, **more):
+def prose(desk, meeting, words, speech="batch 1", **more):
     with desk.db.write() as conn:
-        return desk.review.meetings.hold_prose(conn, meeting, text(words, **more))
+        return desk.review.meetings.hold_prose(conn, meeting, speech, text(words, **more))
 
 
 def outcomes(desk, meeting):
@@ -22,11 +22,12 @@ def outcomes(desk, meeting):
         return [(each.status, each.text) for each in desk.review.meetings.items_of(conn, meeting)]
 
 
-def test_newer_prose_supersedes_the_open_one(desk, declined):
+def test_newer_prose_supersedes_only_that_on_the_same_speech(desk, declined):
     meeting = Meeting(desk.tenant, "room", "first")
     old, new = prose(desk, meeting, "A superseded lawsuit."), prose(desk, meeting, "A settlement.")
     assert prose(desk, meeting, "A settlement.") == new
-    assert desk.listed(queue="meetings", status="open") == [new]
+    later = prose(desk, meeting, "A fine.", speech="batch 2")
+    assert desk.listed(queue="meetings", status="open") == [new, later]
     assert desk.tables_with("superseded lawsuit") == []
     with declined(Problem.ALREADY_DECIDED):
         desk.approve(old)
@@ -73,7 +74,7 @@ def test_meeting_items_have_their_own_queue_cap_and_permission(desk, declined):
     assert desk.approve(item, desk.hire("granted", reviews_meetings=True)).status == "approved"
 
 
-def test_held_text_is_kept_as_long_as_its_meeting_and_no_longer(desk):
+def test_an_open_item_outlives_its_meeting_and_a_closed_one_loses_its_text_with_it(desk):
     meeting, now = Meeting(desk.tenant, "room", desk.tenant), desk.clock()
     said = f"Said in {desk.tenant}."
     with desk.db.write() as conn:
@@ -82,17 +83,18 @@ def test_held_text_is_kept_as_long_as_its_meeting_and_no_longer(desk):
         store.add_meeting(conn, record)
     decided = prose(desk, meeting, "A lawsuit.", transcript=said)
     desk.approve(decided, edited=said)
-    waiting, question = prose(desk, meeting, said), desk.hold()
+    waiting, question = prose(desk, meeting, said, "batch 2"), desk.hold()
 
     desk.clock.advance(1.4 * DAY)
     desk.review.housekeeping.run()
     assert outcomes(desk, meeting) == [("edited", said), ("pending", None)]
-    desk.clock.advance(0.1 * DAY)
+    desk.clock.advance(5 * DAY)
+    desk.review.housekeeping.run()
+    assert outcomes(desk, meeting) == [("pending", None)]
+    assert desk.detail(waiting).texts.draft.text == said
+    desk.clock.advance(DAY)
     desk.review.housekeeping.run()
     assert desk.tables_with(said) == []
-    assert [desk.detail(each).item.status for each in (decided, waiting, question)] == [
-        "edited",
-        "expired",
-        "pending",
-    ]
-    assert desk.messages("approval.decided")[-1]["data"]["approvalId"] == waiting
+    statuses = [desk.detail(each).item.status for each in (decided, waiting, question)]
+    assert statuses == ["edited", "expired", "expired"]
+    assert waiting in [each["data"]["approvalId"] for each in desk.messages("approval.decided")]

@@ -38,7 +38,7 @@ def test_twenty_decisions_give_one_winner_trust_step_audit_row_and_delivery(desk
 
 
 def test_of_opposite_decisions_only_the_winners_effects_happen(desk):
-    desk.approve(desk.hold("Earlier?"))
+    desk.approve(desk.hold("Earlier?", quote="28 days."))
     item = desk.hold()
     results = at_once(*[lambda c=choice: desk.decide(item, c) for choice in list(Choice) * 4])
     (winner,) = [result for result in results if result is not Problem.ALREADY_DECIDED]
@@ -47,7 +47,7 @@ def test_of_opposite_decisions_only_the_winners_effects_happen(desk):
 
 
 def test_approvals_of_different_items_are_all_counted(desk):
-    items = [desk.hold(f"Case {number}?") for number in range(12)]
+    items = [desk.hold(f"Case {n}?", quote=f"Sentence {n}.") for n in range(12)]
     at_once(*[lambda item=item: desk.approve(item) for item in items])
     assert desk.trust().successful_count == 12
 

@@ -203,7 +203,7 @@ class Company(RuleBasedStateMachine):
             self.acquainted.add((item.user if item.known else None, item.intent))
         if how == "approve":
             self.rejected.discard((item.intent, item.draft))
-            self.successes[item.intent] += item.resets == self.resets[item.intent]
+            self.successes[item.intent] |= item.resets == self.resets[item.intent]
         if how == "reject":
             self.rejected.add((item.intent, item.draft))
             if not item.reasons & {"low_confidence", "trigger_word", "injection"}:
@@ -262,7 +262,7 @@ class Company(RuleBasedStateMachine):
         for item_id in self.desk.listed(self.desk.lev):
             sources = self.held[item_id].versions
             assert sources and "payroll/bands" not in sources
-            assert all(self.may_read("lev", True, p) for p in sources if p in self.desk.pages)
+            assert all(self.may_read("lev", True, p) for p in sources)
 
 
 def test_nobody_gets_a_draft_that_should_be_held_or_a_source_that_they_may_not_read(

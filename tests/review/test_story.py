@@ -18,6 +18,13 @@ from tests.support.loopback import Answer, serving
 pytestmark = pytest.mark.anyio
 
 SICK_DAYS = "How many paid sick days can I take?"
+BENEFITS = [
+    SICK_DAYS,
+    "When does health insurance start?",
+    "How large is the learning budget?",
+    "Does the company pay for a gym membership?",
+    "How large is the referral bonus?",
+]
 
 
 def sign_in(site, name="vera", role=Role.ADMIN):
@@ -52,8 +59,8 @@ async def test_autonomy_is_earned_sampled_never_excuses_a_risk_and_is_lost(
             (record,) = (await api(site, "GET", "/intents/trust?namespaceId=hr"))["items"]
             return record["successfulCount"], record["isAutonomous"]
 
-        for count in range(1, 6):
-            held = await ask()
+        for count, question in enumerate(BENEFITS, 1):
+            held = await site.ask(question)
             assert "not_autonomous" in await reasons(site, held)
             await api(site, "POST", f"/approvals/{held.approval_id}/approve")
             assert await trust() == (count, count == 5)

@@ -9,12 +9,21 @@ VACATION = ["How many vacation days do I get?", "Сколько дней отп�
 
 
 def test_only_unedited_approvals_count(desk):
-    desk.approve(desk.hold("One?"))
+    desk.approve(desk.hold("One?", quote="28 days."))
     desk.approve(desk.hold("Two?"), edited="Another text.")
     desk.decide(desk.hold("Three?"), Choice.DISMISS)
     same = desk.approve(desk.hold("Four?"), edited=desk.pages["hr/leave"] + "\r\n")
     assert same.status == "approved"
     assert desk.trust().successful_count == 2
+
+
+def test_a_draft_counts_once_however_often_it_is_approved(desk):
+    for number in range(6):
+        desk.approve(desk.hold(f"Leave, case {number}?"))
+    assert (desk.trust().successful_count, desk.trust().is_autonomous) == (1, False)
+    desk.review.trust.reset(desk.admin, "hr", desk.trust().intent.name)
+    desk.approve(desk.hold("After the reset?"))
+    assert desk.trust().successful_count == 1
 
 
 def test_rejection_revokes_autonomy_unless_a_risk_held_the_draft(desk):

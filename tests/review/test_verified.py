@@ -7,6 +7,7 @@ from gateway.review import Problem
 from gateway.review.audit import Action
 from gateway.review.paging import Paging
 from gateway.review.verified import Reuse, State
+from rag_index.documents import Block
 from tests.review.desk import LEAVE
 from tests.support.clock import DAY
 
@@ -92,6 +93,41 @@ def test_a_changed_source_retires_the_answer_until_a_reviewer_renews_it(desk):
     assert stale.state is State.SOURCE_CHANGED
     verified.edit(desk.vera, answer_id, "Thirty days.", Reuse())
     assert desk.ask(user="anna").answer.text == desk.ask().answer.text == "Thirty days."
+
+
+def test_it_outlives_a_change_elsewhere_in_its_document_and_none_to_its_passage(desk):
+    def write(leave, other):
+        blocks = [Block("paragraph", text) for text in leave]
+        blocks += [Block("heading", "Other", 1), Block("paragraph", other)]
+        desk.write("hr/leave", leave[0], blocks=blocks)
+
+    leave = desk.pages["hr/leave"]
+    write([leave], "Lunch costs в‚¬12.")
+    verify(desk)
+    write([leave], "Lunch costs €12.")
+    assert desk.ask(user="olga").answer.text == desk.ask().answer.text == leave
+    write([leave, "From March it is 31 days."], "Lunch costs €12.")
+    assert desk.ask(user="anna").answer is None
+
+
+def test_a_correction_also_rests_on_the_passage_that_it_was_taken_from(desk):
+    def write(other):
+        blocks = [Block("paragraph", desk.pages["hr/leave"]), Block("heading", "North", 1)]
+        desk.write("hr/leave", blocks[0].text, blocks=[*blocks, Block("paragraph", other)])
+
+    write("Staff in Murmansk get 24 extra days.")
+    verify(desk, edited="28 days, and 24 extra in Murmansk.")
+    assert desk.ask(user="olga").answer
+    write("Staff in Murmansk get 16 extra days.")
+    assert desk.ask(user="anna").answer is None
+
+
+def test_an_answer_written_while_the_index_was_lost_is_served_once_it_is_back(desk):
+    item, leave = desk.hold(), desk.pages["hr/leave"]
+    desk.delete("hr/leave")
+    desk.approve(item, edited="Four weeks.")
+    desk.write("hr/leave", leave)
+    assert desk.ask().answer.text == "Four weeks."
 
 
 def test_retiring_an_answer_takes_it_from_its_first_asker_too(desk):

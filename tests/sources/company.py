@@ -2,14 +2,33 @@
 
 import tomlkit
 
-from gateway import bootstrap
+from gateway import bootstrap, indexing
+from gateway.checker import samples
 from gateway.config import load
+from gateway.contract import Route
 from gateway.indexing import sync_all
 from gateway.library import Library
 from gateway.people import People
+from gateway.review import Reviewer
 
 PEOPLE = "user_id,groups,email\nanna,hr,anna@corp.example\nboris,it,boris@corp.example\nvera,hr,\n"
 FOLDER = {"namespace": "hr", "path": "docs", "audience": ["staff"], "review": "risk"}
+PUSH = {"name": "crm", "namespace": "sales", "audience": ["staff"], "push": True, "review": "risk"}
+QUESTION = "What is the door code of the office?"
+DOOR = (
+    "# Office\n\nThe office opens at nine.\n\n## Door\n\nThe door code of the office is ZEBRA77.\n"
+)
+
+
+def account(site, name, role, **fields):
+    site.gateway.review.accounts.add(None, Reviewer(name, "acme", role, **fields))
+    return f"Bearer {site.gateway.review.proofs.issue_token(None, name)}"
+
+
+async def ask(site, user, question=QUESTION):
+    return await site.send(
+        Route.KNOWLEDGE, samples.knowledge("acme", user, question, user, locale="en")
+    )
 
 
 class Company:
@@ -39,6 +58,13 @@ class Company:
     def sync(self, **options):
         [report] = self.sync_all(**options)
         return report
+
+    def sync_job(self, db=None):
+        return indexing.jobs(self.settings, db or self.db, self.index, self.clock)[0]
+
+    def lose_index(self):
+        for file in self.settings.data_dir.glob("index.db*"):
+            file.unlink()
 
     def documents(self):
         return {document.path: document for document in self.index.listing("acme")}

@@ -43,7 +43,7 @@ def test_every_page_of_a_shrunken_listing_is_indexed_and_a_broken_one_deletes_no
 def test_a_login_page_or_a_rejected_token_deletes_nothing(company, wiki, monkeypatch):
     wiki.pages = {"1": Page("Leave")}
     company.sync()
-    for fault in (LOGIN_PAGE, Answer({"results": []}), Answer({"unexpected": True})):
+    for fault in (LOGIN_PAGE, Answer({"unexpected": True})):
         wiki.faults = {r"content\?|/pages\?": repeat(fault)}
         assert company.sync().failures
     wiki.faults = {}
@@ -119,7 +119,7 @@ def test_rights_that_cannot_be_refreshed_for_a_day_hide_their_pages(company, wik
     assert company.readable("anna") == {"Leave"}
     monkeypatch.delenv("CONFLUENCE_TOKEN")
     company.clock.advance(120)
-    assert "listed in full within a day" in company.sync().problems[0].cause
+    assert "not been listed for a day" in company.sync().problems[0].cause
     assert company.readable("anna") == set()
 
 
@@ -141,7 +141,7 @@ def test_a_wiki_group_is_not_the_directory_group_of_the_same_name(company, wiki)
     assert (company.readable("boris"), company.readable("vera")) == ({"Wiki pay"}, {"Pay"})
 
     wiki.configure(groups="directory", space_rights=False)
-    company.sync()
+    company.sync_all()
     assert (company.readable("boris"), company.readable("vera")) == (set(), {"Wiki pay"})
 
 
@@ -252,15 +252,29 @@ def test_a_group_outlasts_an_outage_but_not_a_refusal(company, wiki):
     assert company.readable("anna") == {"Leave"}
 
 
-def test_the_day_of_grace_counts_from_the_last_full_listing_of_the_source(company, wiki):
+def test_a_space_that_is_never_listed_costs_the_others_no_grace(company, wiki):
     wiki.pages = {"1": Page("Leave")}
     wiki.configure(spaces=["HR", "GONE"])
     wiki.faults = {"spaceKey=GONE": repeat(Answer(status=404))}
     company.sync()
     assert company.readable("anna") == {"Leave"}
     wiki.faults[r"content\?|/pages\?"] = repeat(Answer(status=500))
-    assert "has not been listed in full within a day" in company.sync().problems[0].cause
+    company.clock.advance(DAY - 60)
+    company.sync()
+    assert company.readable("anna") == {"Leave"}
+    company.clock.advance(60)
+    assert "has not been listed for a day" in company.sync().problems[0].cause
     assert company.readable("anna") == set()
+
+
+def test_a_space_that_lists_nothing_is_hidden_at_once_and_comes_back(company, wiki):
+    wiki.pages = {"1": Page("Leave")}
+    company.sync()
+    wiki.faults = {r"content\?|/pages\?": repeat(Answer({"results": []}))}
+    assert "lists no documents" in company.sync().failures[0]
+    assert company.readable("boris") == set()
+    wiki.faults = {}
+    assert (company.sync().embedded, company.readable("boris")) == (0, {"Leave"})
 
 
 @pytest.mark.parametrize("wiki", ["cloud"], indirect=True)

@@ -55,18 +55,48 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_still_seen(company):
     assert company.sync().updated == 1
 
 
-@pytest.mark.parametrize("emptied", [False, True])
-def test_a_folder_that_vanishes_or_comes_up_empty_deletes_nothing(company, emptied):
+@pytest.mark.parametrize("path", ["leave.md", "share/leave.md", "share/hr/leave.html"])
+def test_an_emptied_folder_is_hidden_at_once_and_comes_back_without_embedding(company, path):
+    if "/" in path:
+        company.write("trips.txt", "Trips are booked by the office.")
+    file = company.write(path, LEAVE)
+    documents = company.sync().documents
+    file.unlink()
+    emptied = company.sync()
+    assert "lists no documents" in summary.describe(emptied)
+    assert (emptied.removed, emptied.documents) == (1, documents - 1)
+    assert "ZEBRA77" not in company.found("anna", "code word")
+
+    company.clock.advance(29 * DAY)
+    assert company.sync().removed == 0
+    company.write(path, LEAVE)
+    back = company.sync()
+    assert (back.added, back.embedded, back.documents, back.ok) == (1, 0, documents, True)
+    assert "ZEBRA77" in company.found("anna", "code word")
+
+
+@pytest.mark.parametrize("how", [{"days": 30}, {"days": 0, "allow_empty": True}])
+def test_an_emptied_folders_text_is_deleted_in_the_end(company, how):
     company.write("leave.md", LEAVE)
     company.sync()
-    shutil.rmtree(company.docs)
-    if emptied:
-        company.docs.mkdir()
-    company.clock.advance(2 * DAY)
-    report = company.sync()
-    assert report.failures
+    (company.docs / "leave.md").unlink()
+    company.sync()
+    company.clock.advance(how.pop("days") * DAY)
+    assert company.sync(**how).ok
+    assert not company.documents()
+
+
+def test_a_folder_that_cannot_be_listed_is_served_for_a_day_and_comes_back(company):
+    company.write("leave.md", LEAVE)
+    company.sync()
+    away = company.docs.rename(company.root / "away")
+    for seconds, is_served in ((DAY - 60, True), (60, False)):
+        company.clock.advance(seconds)
+        assert company.sync().failures
+        assert ("ZEBRA77" in company.found("anna", "code word")) == is_served
+    away.rename(company.docs)
+    assert company.sync().embedded == 0
     assert "ZEBRA77" in company.found("anna", "code word")
-    assert company.sync(allow_empty=True).removed == emptied
 
 
 def test_a_sub_folder_that_cannot_be_listed_is_kept_while_the_rest_goes_on(company, monkeypatch):
@@ -74,7 +104,6 @@ def test_a_sub_folder_that_cannot_be_listed_is_kept_while_the_rest_goes_on(compa
         company.write(path, "Text.")
     company.sync()
     (company.docs / "share2/b.txt").unlink()
-    company.configure(FOLDER | {"narrow": {"share": ["group:hr"]}})
     iterdir = Path.iterdir
 
     def failing(folder):
@@ -84,7 +113,10 @@ def test_a_sub_folder_that_cannot_be_listed_is_kept_while_the_rest_goes_on(compa
 
     monkeypatch.setattr(Path, "iterdir", failing)
     assert company.sync().failures == ["cannot list share: Stale file handle"]
-    assert (company.readable("anna"), company.readable("boris")) == ({"A", "C"}, {"C"})
+    assert company.readable("boris") == {"A", "C"}
+    company.configure(FOLDER | {"narrow": {"share": ["group:hr"]}})
+    company.sync()
+    assert company.readable("boris") == {"C"}
 
 
 def test_sub_folders_and_front_matter_narrow_the_audience_and_never_widen_it(company):
@@ -112,6 +144,17 @@ def test_renaming_a_restricted_folder_does_not_open_it(company):
     (company.docs / "pay").rename(company.docs / "pay-2027")
     assert "no 'pay', which `narrow` restricts" in company.sync().failures[0]
     assert company.readable("boris") == set()
+
+
+def test_deleting_a_restricted_folder_withdraws_it(company):
+    company.configure(FOLDER | {"narrow": {"pay": ["group:hr"]}})
+    company.write("pay/rates.md", "Text.")
+    company.write("leave.md", LEAVE)
+    company.sync()
+    shutil.rmtree(company.docs / "pay")
+    company.clock.advance(2 * DAY)
+    assert company.sync().failures
+    assert company.readable("anna") == {"Leave"}
 
 
 def test_old_text_never_reaches_the_readers_of_the_new(company):
@@ -213,7 +256,7 @@ def test_a_source_that_leaves_the_settings_leaves_the_index(company):
     company.write("leave.md", LEAVE)
     company.sync()
     company.configure()
-    assert company.sync_all() == []
+    assert "no longer in the settings" in summary.describe(company.sync())
     assert not company.documents()
 
 

@@ -5,58 +5,25 @@ import base64
 import subprocess
 import sys
 import time
-from contextlib import asynccontextmanager, closing
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
 
-from gateway import bootstrap, indexing
-from gateway.checker import samples
+from gateway import bootstrap
 from gateway.cli import index as index_command
 from gateway.cli import main
-from gateway.contract import Route
-from gateway.indexing import last_reports, reports, schedule
+from gateway.indexing import last_reports, schedule, timetables
 from gateway.indexing.lease import SyncLease
 from gateway.indexing.pushed import Pushed
-from gateway.review import Reviewer, Role
+from gateway.review import Role
 from rag_index import Index, formats
 from rag_index.stores import EmbedderMismatch, open_store
 from tests.formats.files import pdf
-from tests.sources.company import FOLDER
-from tests.support.gateway import SECRET, running
+from tests.sources.company import DOOR, FOLDER, PUSH, QUESTION, account, ask
 
 pytestmark = pytest.mark.anyio
-
-QUESTION = "What is the door code of the office?"
-DOOR = (
-    "# Office\n\nThe office opens at nine.\n\n## Door\n\nThe door code of the office is ZEBRA77.\n"
-)
-PUSH = {"name": "crm", "namespace": "sales", "audience": ["staff"], "push": True, "review": "risk"}
-
-
-@pytest.fixture
-def serve(company, encoders, monkeypatch):
-    monkeypatch.setenv("AGIL_AI_AGENT_HMAC_SECRET", SECRET)
-
-    @asynccontextmanager
-    async def start():
-        async with running(company.settings, encoders, clock=company.clock) as site:
-            site.http.headers["authorization"] = account(site, "root", Role.ADMIN)
-            yield site
-
-    return start
-
-
-def account(site, name, role, **fields):
-    site.gateway.review.accounts.add(None, Reviewer(name, "acme", role, **fields))
-    return f"Bearer {site.gateway.review.proofs.issue_token(None, name)}"
-
-
-async def ask(site, user, question=QUESTION):
-    return await site.send(
-        Route.KNOWLEDGE, samples.knowledge("acme", user, question, user, locale="en")
-    )
 
 
 @pytest.mark.parametrize("change", ["deleted", "shortened"])
@@ -143,7 +110,7 @@ async def test_of_two_replicas_one_runs_the_sync_that_is_due(company, monkeypatc
     company.write("office.md", DOOR)
     orders, carry_out = [], schedule._carry_out
     monkeypatch.setattr(schedule, "_carry_out", lambda o: (orders.append(o), carry_out(o))[1])
-    replicas = [indexing.jobs(company.settings, company.db, company.clock)[0] for _ in range(2)]
+    replicas = [company.sync_job() for _ in range(2)]
     for _ in range(2):
         await asyncio.gather(*(job.run() for job in replicas))
     assert len(orders) == 1
@@ -161,7 +128,7 @@ async def test_a_crashed_sync_is_reported_and_tried_again_only_when_due(company,
 
     async def syncs_after(seconds):
         company.clock.advance(seconds)
-        await indexing.jobs(company.settings, db, company.clock)[0].run()
+        await company.sync_job(db).run()
         return len(orders)
 
     assert [await syncs_after(seconds) for seconds in (0, 60, 15 * 60)] == [1, 1, 2]
@@ -169,14 +136,16 @@ async def test_a_crashed_sync_is_reported_and_tried_again_only_when_due(company,
     company.configure(FOLDER | {"audience": ["everyone"]})
     await db.run(SyncLease(company.clock).acquire)
     assert [await syncs_after(seconds) for seconds in (0, 60)] == [2, 3]
-    company.configure(FOLDER | {"sync_minutes": 0})
-    assert await syncs_after(10**6) == 3
+    company.configure(FOLDER | {"audience": ["everyone"], "sync_minutes": 0})
+    assert await syncs_after(60) == 3
 
 
 def test_a_sync_that_dies_before_its_end_leaves_its_sources_due(company, monkeypatch):
+    configured = timetables.timetables(company.settings)
+
     def due():
         with company.db.read() as conn:
-            return reports.due(conn, reports.timetables(company.settings), company.clock())
+            return timetables.due(conn, configured, company.index.sources(), company.clock())
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(company.index, "rebuild", sys.exit)
@@ -230,8 +199,7 @@ async def test_a_pushed_document_is_found_at_once_and_outlives_the_index(company
 
 def test_a_deletion_that_overtakes_a_push_is_not_undone_by_it(company, db):
     company.configure(PUSH)
-    [source] = company.settings.tenants["acme"].sources
-    pushed, put = Pushed(db, company.index, "acme", source), company.index.put
+    pushed, put = Pushed(db, company.index, company.settings, "acme", "crm"), company.index.put
 
     def overtaken(documents):
         assert pushed.delete("door")

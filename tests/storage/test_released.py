@@ -3,6 +3,7 @@
 They are never rewritten. A new format adds an archive, and must still open all the others.
 """
 
+import json
 import sqlite3
 import tarfile
 from contextlib import closing
@@ -12,6 +13,8 @@ import pytest
 
 from gateway import bootstrap
 from gateway.config import load
+from gateway.indexing import sync_all
+from gateway.review.paging import Paging
 from tests.support.gateway import SECRET, running
 
 ARCHIVES = sorted((Path(__file__).parent / "released").glob("*.tar.xz"))
@@ -43,6 +46,8 @@ def test_every_stored_value_survives_the_migrations(released):
     assert len(before["approvals"]) > 5
     for table, stored in before.items():
         for old, new in zip(stored, after[table], strict=True):
+            if old.get("answer", "") and table in ("approval_texts", "verified_answers"):
+                assert json.loads(old.pop("answer")).items() <= json.loads(new["answer"]).items()
             assert old.items() <= new.items(), table
 
 
@@ -69,3 +74,21 @@ async def test_the_gateway_carries_on_from_it(released, encoders, clock):
         assert "12:00" in (await site.ask("When does the canteen serve lunch?")).reply.answer
         waiting = (await get("approvals?status=pending")).json()["items"][0]
         await site.approve(waiting["id"])
+
+
+@pytest.mark.anyio
+async def test_its_verified_answer_outlives_a_rereading_and_an_edit_elsewhere(
+    released, encoders, clock
+):
+    async with running(released, encoders, clock=clock) as site:
+        gateway, page = site.gateway, released.folder / "hr/benefits.md"
+        vera = gateway.review.accounts.active("vera")
+        (verified,) = gateway.review.verified.page(vera, Paging()).items
+        trust = gateway.review.trust.matrix(vera)
+
+        for old, new, is_served in (("60,000", "70,000", True), ("dental", "eye", False)):
+            page.write_text(page.read_text().replace(old, new))
+            sync_all(released, gateway.library.index, gateway.db)
+            reply = (await site.ask(verified.questions[0], user="olga")).reply
+            assert (reply.model == "verified answer") == is_served
+        assert set(trust) <= set(gateway.review.trust.matrix(vera))

@@ -84,6 +84,9 @@ class Site:
         request = samples.assistant(TENANT, "room", text, user, locale=language(text))
         return await self.send(Route.ASSISTANT, request)
 
+    async def run_job(self, name):
+        await next(job for job in self.gateway.jobs() if job.name == name).run()
+
     def count(self, table):
         with closing(sqlite3.connect(self.gateway.settings.state_location)) as state:
             return state.execute(f"SELECT count(*) FROM {table}").fetchone()[0]

@@ -1,47 +1,62 @@
 """Who was at which batches, and so what may be shown to everyone now in the call."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from pydantic import BaseModel
 
 from gateway.analysis.notes.note import Span
-from gateway.analysis.speech import short_digest
+from gateway.analysis.speech import Line, short_digest
 
 _MOST_PEOPLE = 2000
 _MOST_STAYS = 8
 
 
 class Attendance(BaseModel):
-    """Bounded by forgetting, which can only hide more: who is forgotten counts as new."""
+    """Bounded by forgetting, which can only hide more: who is forgotten counts as new.
+
+    A batch lists who is there at its end. A newcomer may have joined a second before that, so of
+    their first batch they have surely heard only what followed their own first words.
+    """
 
     batch: int = 0
     stays: dict[str, list[Span]] = {}
+    first_words: dict[str, float] = {}
+    """When each person first spoke in the first batch of their latest stay, if they did."""
     overflowed: bool = False
 
-    def record(self, participants: Iterable[str]) -> int:
+    def record(self, participants: Iterable[str], speech: Iterable[Line]) -> int:
         """Count a new batch with these participants at it, and return its number."""
         self.batch += 1
         ids = list(islice(participants, _MOST_PEOPLE + 1))
         self.overflowed = len(ids) > _MOST_PEOPLE
-        for person in {short_digest(each) for each in ids[:_MOST_PEOPLE]}:
+        spoke = {line.speaker: line.ts for line in sorted(speech, key=lambda line: -line.ts)}
+        for own_id in dict.fromkeys(ids[:_MOST_PEOPLE]):
+            person = short_digest(own_id)
             stays = self.stays.pop(person, [])
             first = stays.pop().first if stays and stays[-1].last == self.batch - 1 else self.batch
             self.stays[person] = [*stays, Span(first, self.batch)][-_MOST_STAYS:]
+            if first == self.batch:
+                self.first_words.pop(person, None)
+                self.first_words |= {person: spoke[own_id]} if own_id in spoke else {}
         for longest_gone in list(self.stays)[:-_MOST_PEOPLE]:
             del self.stays[longest_gone]
+            self.first_words.pop(longest_gone, None)
         return self.batch
 
-    def witnessed(self, spans: Iterable[Span]) -> set[Span]:
-        """Those that everyone at the latest batch was there for, from first to last."""
-        histories = {tuple(s) for s in self.stays.values() if s[-1].last == self.batch}
-        if self.overflowed or not histories:
-            histories = {(Span(self.batch, self.batch),)}
-        return {
-            span
-            for span in set(spans)
-            if all(
-                any(stay.first <= span.first and span.last <= stay.last for stay in history)
-                for history in histories
-            )
-        }
+    def all_heard(self) -> Callable[[Span, float], bool]:
+        """Whether all at the latest batch heard speech of these batches that began at this time."""
+        latest: dict[tuple[Span, ...], float] = {}
+        for person, stays in self.stays.items():
+            if stays[-1].last == self.batch:
+                came = self.first_words.get(person, math.inf)
+                latest[tuple(stays)] = max(came, latest.get(tuple(stays), came))
+
+        def heard(stays: tuple[Span, ...], came: float, span: Span, ts: float) -> bool:
+            if stays[-1].first == span.first:
+                return came <= ts
+            return any(stay.first < span.first and span.last <= stay.last for stay in stays)
+
+        is_known = bool(latest) and not self.overflowed
+        return lambda span, ts: is_known and all(heard(*each, span, ts) for each in latest.items())

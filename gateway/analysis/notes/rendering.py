@@ -19,11 +19,14 @@ def whole_summary(running: RunningNotes) -> str:
 
 def shared_summary(running: RunningNotes) -> str:
     """What everyone now in the call has heard anyway."""
-    spans = [note.span for note in running.notes] + [p.span for p in running.paragraphs]
-    heard = running.attendance.witnessed(spans)
+    heard = running.attendance.all_heard()
     return _summary(
-        [paragraph for paragraph in running.paragraphs if paragraph.span in heard],
-        [note for note in running.notes if note.span in heard],
+        [
+            paragraph
+            for paragraph in running.paragraphs
+            if heard(paragraph.span, paragraph.first_ts)
+        ],
+        [note for note in running.notes if heard(note.span, note.ts)],
     )
 
 

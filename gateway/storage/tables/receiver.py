@@ -32,4 +32,5 @@ leases = Table(
     Column("name", Text, primary_key=True),
     Column("holder", Text, nullable=False),
     Column("ends_at", Time, nullable=False),
+    Column("renewed_at", Time),
 )

@@ -15,6 +15,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    false,
     literal_column,
 )
 
@@ -52,6 +53,7 @@ approvals = Table(
     Column("reminded", Boolean, nullable=False, default=False),
     Column("withdrawn", Boolean, nullable=False, default=False),
     Column("forgotten", Boolean, nullable=False, default=False),
+    Column("asker_is_known", Boolean, nullable=False, server_default=false()),
     Index(None, "is_open", "tenant", "queue", "seq"),
     Index(None, "tenant", "queue", "status", "seq"),
     Index(None, "tenant", "queue", "status", "namespace", "seq"),
@@ -128,6 +130,16 @@ intent_trust = Table(
     Column("llm", Text, nullable=False),
     Column("threshold", Integer),
     Column("sampling_rate", Double),
+)
+
+# The drafts behind an intent's `successful_count`, as digests.
+counted_drafts = Table(
+    "counted_drafts",
+    metadata,
+    Column("tenant", Text, primary_key=True),
+    Column("namespace", Text, primary_key=True),
+    Column("intent", Text, primary_key=True),
+    Column("draft", Text, primary_key=True),
 )
 
 approved_askers = Table(

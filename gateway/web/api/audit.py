@@ -56,7 +56,7 @@ async def export_audit(call: Call[AuditSearch, None]) -> StreamingResponse:
     batches = call.gateway.review.audit.export(call.reviewer, call.query.which)
 
     async def lines() -> AsyncIterator[str]:
-        while (batch := await call.gateway.db.call(lambda: next(batches, None))) is not None:
+        while (batch := await call.gateway.db.call_aside(lambda: next(batches, None))) is not None:
             yield "".join(AuditEntry.of(entry).model_dump_json() + "\n" for entry in batch)
 
     headers = {"content-disposition": 'attachment; filename="audit.jsonl"'}

@@ -21,7 +21,7 @@ from gateway.indexing.pushed import Pushed
 from gateway.review import Permission
 from gateway.web.api.endpoint import Call, Endpoints, Model
 from rag_index import formats
-from rag_index.access import Audience
+from rag_index.access import MISSING, Audience
 from rag_index.documents import DocumentInfo, document_id
 from rag_index.formats.content import tidy
 from rag_index.formats.isolation import Reader
@@ -113,15 +113,15 @@ async def put_document(call: Call[None, PushedDocument]) -> PushResult:
 
     It can be found as soon as the reply comes. A file that cannot be read gets 422 with the cause.
     """
-    pushed, path = _target(call)
+    pushed, source, path = _target(call)
 
     def push() -> PushResult:
-        content = _read(call.body, path, pushed.source)
+        content = _read(call.body, path, source)
         pushed.put(path, content, call.body.audience, call.gateway.clock())
-        own_id = document_id(pushed.tenant, pushed.source.key, path)
+        own_id = document_id(pushed.tenant, source.key, path)
         if not (known := pushed.index.lookup(pushed.tenant, [own_id]).get(own_id)):
-            raise Refusal(409, "the document was deleted by another request")
-        return PushResult(**dict(_shown(known, pushed.source)), unread=content.unread or None)
+            raise Refusal(409, "the document, or its source, was deleted meanwhile")
+        return PushResult(**dict(_shown(known, source)), unread=content.unread or None)
 
     return await asyncio.get_running_loop().run_in_executor(_PUSHES, push)
 
@@ -129,7 +129,7 @@ async def put_document(call: Call[None, PushedDocument]) -> PushResult:
 @ENDPOINTS.add("DELETE", "/documents/{source}/{path:path}", status=204)
 def delete_document(call: Call[None, None]) -> None:
     """Delete a document of a `push` source."""
-    pushed, path = _target(call)
+    pushed, _, path = _target(call)
     if not pushed.delete(path):
         raise Refusal(404, "this source has no such document")
 
@@ -145,7 +145,7 @@ def _source(call: Call[Any, Any], key: str) -> SourceSettings:
     return source
 
 
-def _target(call: Call[Any, Any]) -> tuple[Pushed, str]:
+def _target(call: Call[Any, Any]) -> tuple[Pushed, SourceSettings, str]:
     source, path = (
         _source(call, call.path["source"]),
         unicodedata.normalize("NFC", call.path["path"]),
@@ -158,7 +158,8 @@ def _target(call: Call[Any, Any]) -> tuple[Pushed, str]:
             400, f"the path must be plain names between slashes, {_MAX_PATH} characters at most"
         )
     gateway = call.gateway
-    return Pushed(gateway.db, gateway.library.index, call.reviewer.tenant, source), path
+    parts = gateway.db, gateway.library.index, gateway.settings
+    return Pushed(*parts, call.reviewer.tenant, source.key), source, path
 
 
 def _read(body: PushedDocument, path: str, source: SourceSettings) -> formats.Content:
@@ -187,7 +188,8 @@ def _documents(
 ) -> Iterator[IndexedDocument]:
     tenant, configured = call.reviewer.tenant, _sources(call)
     while batch := call.gateway.library.index.listing(tenant, only, after, _SCAN):
-        yield from (_shown(d, configured[d.source]) for d in batch if d.source in configured)
+        present = (d for d in batch if d.source in configured and d.audience != MISSING)
+        yield from (_shown(d, configured[d.source]) for d in present)
         after = batch[-1].id
 
 

@@ -127,7 +127,7 @@ class Endpoint:
         if inspect.iscoroutinefunction(self.handler):
             result = await self.handler(call)
         else:
-            result = await gateway.db.call(lambda: self.handler(call))
+            result = await gateway.db.call_aside(lambda: self.handler(call))
         if isinstance(result, BaseModel):
             return Response(result.model_dump_json(), self.status, media_type=self.media_type)
         return result if isinstance(result, Response) else Response(status_code=self.status)
@@ -157,7 +157,7 @@ async def _authenticate(gateway: "Gateway", request: Request) -> Reviewer:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise Refusal(401, "send a Bearer token; `agil-gateway users token NAME` makes one")
-    if reviewer := await gateway.db.call(lambda: gateway.review.proofs.holder(token.strip())):
+    if reviewer := await gateway.db.call_aside(lambda: gateway.review.proofs.holder(token.strip())):
         return reviewer
     raise Refusal(401, "this token is unknown, expired or revoked")
 

@@ -10,7 +10,6 @@ from typing import TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
-from anyio import CapacityLimiter, to_thread
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -31,9 +30,6 @@ LIVE_HEADER = "x-console-live"
 
 _YEAR = 365 * keys.DAY
 _LOCAL_PATH = re.compile(r"/(?!/)[\w\-.~%/?&=+]*", re.ASCII)
-
-# Threads of the console's own, so that no page keeps AGIL's requests from the database's.
-_THREADS = CapacityLimiter(4)
 
 
 class Fields(QueryParams):
@@ -144,7 +140,7 @@ class Visit:
         return RedirectResponse(address, 303)
 
     async def call(self, work: Callable[[], T]) -> T:
-        return await to_thread.run_sync(work, limiter=_THREADS)
+        return await self.gateway.db.call_aside(work)
 
     def use_token(self, token: str) -> None:
         self.token = token

@@ -24,8 +24,6 @@ _PARALLEL_REQUESTS = 4
 
 
 class Confluence:
-    has_own_rights = True
-
     def __init__(
         self,
         api: Api,

@@ -65,6 +65,18 @@ _MIGRATIONS = (
     ALTER TABLE rag_index.windows ALTER vector SET STORAGE MAIN;
     CREATE INDEX ON rag_index.windows (key);
     """,
+    """
+    CREATE TABLE rag_index.sources (
+        collection text COLLATE "C",
+        source text COLLATE "C",
+        wanted text NOT NULL DEFAULT '',
+        applied text NOT NULL DEFAULT '',
+        complete boolean NOT NULL DEFAULT false,
+        PRIMARY KEY (collection, source)
+    );
+    INSERT INTO rag_index.sources (collection, source, complete)
+    SELECT DISTINCT collection, source, true FROM rag_index.documents;
+    """,
 )
 
 

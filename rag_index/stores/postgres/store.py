@@ -8,13 +8,21 @@ from rag_index.access import Audience, Scope
 from rag_index.documents import DocumentInfo
 from rag_index.encoders import Floats
 from rag_index.passages import Passage
-from rag_index.stores.base import Candidate, EmbedderMismatch, Entry, Query, Statistics, Windows
+from rag_index.stores.base import (
+    Candidate,
+    EmbedderMismatch,
+    Entry,
+    Query,
+    SourceState,
+    Statistics,
+    Windows,
+)
 from rag_index.stores.postgres import vectors, writing
 from rag_index.stores.postgres.connections import Connections
 from rag_index.stores.postgres.lexical import best_by_terms
 from rag_index.stores.postgres.schema import Connection
 from rag_index.stores.postgres.shelves import Shelves
-from rag_index.stores.rows import INFO, from_row
+from rag_index.stores.rows import INFO, SOURCE, from_row, marking, source_states
 
 _UNEMBEDDED = """NOT EXISTS (
     SELECT FROM rag_index.windows WHERE windows.passage = passages.key AND embedder = %s
@@ -77,6 +85,26 @@ class PostgresStore:
             "SELECT collection, source, count(*) FROM rag_index.documents GROUP BY 1, 2"
         )
         return {(collection, source): count for collection, source, count in rows}
+
+    def passages(self, collection: str, document_id: str) -> list[Passage]:
+        rows = self._read(
+            "SELECT content FROM rag_index.passages"
+            " JOIN rag_index.documents ON documents.key = document"
+            " JOIN rag_index.texts ON texts.passage = passages.key"
+            " WHERE collection = %s AND id = %s ORDER BY passages.key",
+            collection,
+            document_id,
+        )
+        return [Passage.from_json(content) for (content,) in rows]
+
+    def sources(self) -> dict[tuple[str, str], SourceState]:
+        return source_states(self._read(f"SELECT {SOURCE} FROM rag_index.sources"))
+
+    def mark(self, collection: str, source: str, changes: Mapping[str, str | bool]) -> None:
+        with self._connections.transaction(write=True) as conn:
+            conn.execute(
+                marking("rag_index.sources", changes, "%s"), (collection, source, *changes.values())
+            )
 
     def vectors(self, keys: Collection[str]) -> dict[str, Floats]:
         rows = self._read(

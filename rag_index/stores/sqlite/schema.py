@@ -62,3 +62,21 @@ def create_tables(db: Database) -> None:
         END""",
     ):
         db.execute(statement)
+
+
+@migrations()
+def add_source_states(db: Database) -> None:
+    db.execute(
+        """CREATE TABLE sources (
+            collection TEXT NOT NULL,
+            source TEXT NOT NULL,
+            wanted TEXT NOT NULL DEFAULT '',
+            applied TEXT NOT NULL DEFAULT '',
+            complete INTEGER NOT NULL DEFAULT 0,
+            PRIMARY KEY (collection, source)
+        )"""
+    )
+    db.execute(
+        "INSERT INTO sources (collection, source, complete)"
+        " SELECT DISTINCT collection, source, 1 FROM documents"
+    )

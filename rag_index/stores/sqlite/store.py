@@ -13,8 +13,16 @@ from rag_index.access import Audience, Scope
 from rag_index.documents import DocumentInfo
 from rag_index.encoders import Floats
 from rag_index.passages import Passage
-from rag_index.stores.base import Candidate, EmbedderMismatch, Entry, Query, Statistics, Windows
-from rag_index.stores.rows import INFO, from_row, to_row
+from rag_index.stores.base import (
+    Candidate,
+    EmbedderMismatch,
+    Entry,
+    Query,
+    SourceState,
+    Statistics,
+    Windows,
+)
+from rag_index.stores.rows import INFO, SOURCE, from_row, marking, source_states, to_row
 from rag_index.stores.sqlite.connections import Connections
 from rag_index.stores.sqlite.mirror import Mirror, State, pack, unpack
 
@@ -86,6 +94,22 @@ class SqliteStore:
     def counts(self) -> dict[tuple[str, str], int]:
         rows = self._read("SELECT collection, source, count(*) FROM documents GROUP BY 1, 2")
         return {(collection, source): count for collection, source, count in rows}
+
+    def passages(self, collection: str, document_id: str) -> list[Passage]:
+        rows = self._read(
+            "SELECT content FROM passages JOIN documents ON documents.key = document"
+            " WHERE collection = ? AND id = ? ORDER BY passages.key",
+            collection,
+            document_id,
+        )
+        return [Passage.from_json(content) for (content,) in rows]
+
+    def sources(self) -> dict[tuple[str, str], SourceState]:
+        return source_states(self._read(f"SELECT {SOURCE} FROM sources"))
+
+    def mark(self, collection: str, source: str, changes: Mapping[str, str | bool]) -> None:
+        with self._connections.transaction(write=True) as conn:
+            conn.execute(marking("sources", changes, "?"), (collection, source, *changes.values()))
 
     def vectors(self, keys: Collection[str]) -> dict[str, Floats]:
         rows = self._read(

@@ -4,10 +4,10 @@ import time
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sqlalchemy import Connection
 from starlette.responses import Response
 
 from gateway import contract
+from gateway.analysis.personal import mask
 from gateway.checker import samples
 from gateway.contract import AnyRequest, Route
 from gateway.drafts import Draft, Found, Question, Reply, Settle
@@ -59,7 +59,7 @@ async def ask(visit: Visit) -> Response:
     deadline = Deadline.after(getattr(gateway.settings.budgets, route))
     with gateway.knowledge.watching() as drafted:
         settle = await gateway.use_cases[route].prepare(request, deadline)
-    reply, inquiry = await gateway.db.run(partial(_rehearse, visit, route, settle, drafted))
+    reply, inquiry = await visit.call(partial(_rehearse, visit, route, settle, drafted))
     trial = Trial(route, reply, time.monotonic() - started, inquiry)
     return await visit.call(partial(show, visit, trial))
 
@@ -69,35 +69,37 @@ def _rehearse(
     route: Route,
     settle: Settle,
     drafted: list[tuple[Question, Found, Draft | None]],
-    conn: Connection,
 ) -> tuple[Reply, Inquiry | None]:
     """All that settling writes is rolled back. Only the fact of asking as someone stays."""
-    review, inquiry = visit.review, None
-    with conn.begin_nested() as rehearsal:
-        for question, found, draft in drafted:
-            judgement = review.judge(conn, question, draft, found)
-            inquiry = Inquiry(
-                question, found, draft, judgement, review.remembers(conn, question, found)
-            )
-        reply = settle(conn)
-        rehearsal.rollback()
-    if inquiry:
-        # Sampling rolls the dice each time, and the roll that counts is the reply's.
-        judged, rolled = inquiry.judgement.reasons, reply.reasons
-        reasons = tuple(r for r in Reason if r in (rolled if r is Reason.SAMPLED else judged))
-        inquiry = replace(inquiry, judgement=replace(inquiry.judgement, reasons=reasons))
+    with visit.gateway.db.write() as conn:
+        review, inquiry = visit.review, None
+        with conn.begin_nested() as rehearsal:
+            for question, found, draft in drafted:
+                judgement = review.judge(conn, question, draft, found)
+                inquiry = Inquiry(
+                    question, found, draft, judgement, review.remembers(conn, question, found)
+                )
+            reply = settle(conn)
+            rehearsal.rollback()
+        if inquiry:
+            # Sampling rolls the dice each time, and the roll that counts is the reply's.
+            judged, rolled = inquiry.judgement.reasons, reply.reasons
+            reasons = tuple(r for r in Reason if r in (rolled if r is Reason.SAMPLED else judged))
+            inquiry = replace(inquiry, judgement=replace(inquiry.judgement, reasons=reasons))
 
-    tenant, user = visit.reviewer.tenant, visit.form.text("user")
-    audit.record(
-        conn,
-        tenant,
-        visit.gateway.clock(),
-        Action.PLAYGROUND_USED,
-        actor=visit.reviewer.name,
-        words=Words(visit.form.text("text"), comment=user),
-        origin=Origin(keys.person(tenant, user) if user else None),
-        route=route,
-    )
+        tenant, user = visit.reviewer.tenant, visit.form.text("user")
+        # A pasted meeting is not kept: those who read the log may have no access to meetings.
+        kept = "" if route is Route.ANALYSIS else mask(visit.form.text("text"))
+        audit.record(
+            conn,
+            tenant,
+            visit.gateway.clock(),
+            Action.PLAYGROUND_USED,
+            actor=visit.reviewer.name,
+            words=Words(kept, comment=user),
+            origin=Origin(keys.person(tenant, user) if user else None),
+            route=route,
+        )
     return reply, inquiry
 
 

@@ -1,0 +1,51 @@
+"""Finding a passage of an earlier version in a document as it is now."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from rag_index.passages import PASSAGE_CHARS, Passage
+from rag_index.text import terms
+
+# What a better reader adds to a text that has not changed: clause numbers and links' addresses.
+_CLAUSE_NUMBER = re.compile(r"^(?:\d{1,4}(?:\.\d+)+\.?|(?:\d{1,4}|\w|[ivxIVX]{2,4})[.)]) ", re.M)
+_ADDRESS = re.compile(r" \((?:https?://|mailto:)\S+\)")
+_TELLING_TERMS = 2
+
+
+class Sections:
+    def __init__(self, passages: Iterable[Passage]) -> None:
+        self._sections: dict[tuple[str, ...], list[Passage]] = {}
+        for passage in passages:
+            self._sections.setdefault(_unnumbered(passage.headings), []).append(passage)
+
+    def has(self, headings: Sequence[str], text: str) -> bool:
+        """Whether the passage stands as it did, with nothing put into it or right beside it."""
+        wanted, own = " ".join(text.split()), self._sections.get(_unnumbered(headings), [])
+        if any(wanted in _forms(passage.text) for passage in own):
+            return True
+        # An edit elsewhere in a long section moves the cuts between its passages.
+        was_cut_off = len(own) > 1 and len(text) > PASSAGE_CHARS / 3
+        whole = "\n".join(passage.text for passage in own) if was_cut_off else ""
+        return any(f" {wanted} " in f" {form} " for form in _forms(whole))
+
+    def nearest(self, text: str, besides: Iterable[str]) -> Passage | None:
+        """The passage that a text seems to draw on, going by the words that `besides` lack."""
+        own = set(terms(text)).difference(*map(terms, besides))
+        shared = {
+            passage: len(own.intersection(terms(passage.text)))
+            for section in self._sections.values()
+            for passage in section
+        }
+        best = max(shared, key=shared.__getitem__, default=None)
+        return best if best and shared[best] >= min(_TELLING_TERMS, len(own)) > 0 else None
+
+
+def _unnumbered(headings: Iterable[str]) -> tuple[str, ...]:
+    return tuple(_CLAUSE_NUMBER.sub("", heading) for heading in headings)
+
+
+def _forms(text: str) -> Iterator[str]:
+    """As it is, and as an earlier reader may have given it."""
+    for form in (text, _CLAUSE_NUMBER.sub("", text)):
+        yield " ".join(form.split())
+        yield " ".join(_ADDRESS.sub("", form).split())
