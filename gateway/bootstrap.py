@@ -6,31 +6,32 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from gateway import indexing
+from gateway import delivery, indexing, injection
+from gateway.accounts.management import Accounts
+from gateway.accounts.tokens import Tokens
 from gateway.analysis import Analysis
 from gateway.assistant import Assistant, load_reader
 from gateway.config import Settings
 from gateway.contract import Route
+from gateway.databases import open_database, open_index
 from gateway.drafts import Asker
 from gateway.errors import ConfigError
 from gateway.indexing.in_force import OutdatedSettings, adopt
 from gateway.knowledge import Knowledge, KnowledgeRoute
 from gateway.knowledge.writing import Writer
-from gateway.library import Library
 from gateway.llm import Llm, Slots
 from gateway.people import People
 from gateway.pipeline import UseCase
-from gateway.review import Review, delivery
+from gateway.review import Review
+from gateway.review.context import Context
 from gateway.runtime import Clock, Job
+from gateway.scoped_index import ScopedIndex
 from gateway.storage import Database, replays
-from gateway.storage.migrations import migrate
 from gateway.workers import Workers
 from prompts import PromptError, Prompts
 from rag_index import Index
-from rag_index.calibration import Calibration
-from rag_index.encoders import Encoders, load
+from rag_index.encoders import Encoders
 from rag_index.encoders.cache import Progress
-from rag_index.stores import open_store
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,10 @@ class Gateway:
     clock: Clock
     db: Database
     workers: Workers
-    library: Library
+    index: Index
+    scoped_index: ScopedIndex
+    accounts: Accounts
+    tokens: Tokens
     people: People
     llm: Llm | None
     review: Review
@@ -61,45 +65,24 @@ class Gateway:
             *self.analysis.jobs(),
             *self.people.jobs(),
             *delivery.jobs(self.settings, self.db, self.clock),
-            *indexing.jobs(self.settings, self.db, self.library.index, self.clock),
+            *indexing.jobs(self.settings, self.db, self.index, self.clock),
         ]
 
     def warm_up(self) -> None:
         """Load the vectors and dictionaries that the first request would wait for."""
         sample = "Сколько дней отпуска? How many days of leave?"
-        self.review.screen(texts=[sample])
-        if not self.library.index.needs_rebuild():
+        self.review.triggers.find(sample)
+        injection.find(sample)
+        if not self.index.needs_rebuild():
             for tenant in self.settings.tenants:
-                self.library.search(tenant, Asker(), sample)
+                self.scoped_index.search(tenant, Asker(), sample)
 
     async def aclose(self) -> None:
         if self.llm:
             await self.llm.aclose()
         self.workers.close()
         self.db.close()
-        self.library.index.close()
-
-
-def open_database(settings: Settings) -> Database:
-    db = Database(settings.state_location, settings.server.database_connections)
-    migrate(db)
-    return db
-
-
-def open_index(
-    settings: Settings, progress: Progress | None = None, *, encoders: Encoders | None = None
-) -> Index:
-    search = settings.search
-    encoders = encoders or load(
-        search.embedder,
-        search.reranker,
-        cache_dir=search.models_dir,
-        threads=search.threads,
-        device=search.device,
-        progress=progress,
-    )
-    calibration = Calibration.read(search.calibration_file(settings.data_dir))
-    return Index(open_store(settings.index_location), encoders, calibration)
+        self.index.close()
 
 
 def build(
@@ -122,10 +105,10 @@ def build(
         log.warning("outdated settings", extra={"problem": str(error)})
     embedder = index.encoders.embedder
     workers = Workers(settings.server.inference_threads)
-    library = Library(settings, index)
+    scoped_index = ScopedIndex(settings, index)
     people = People(settings, db, clock)
     outbox = delivery.Outbox(settings, clock)
-    review = Review(settings, db, library, people, embedder, outbox, clock, random)
+    review = Review(Context(settings, db, scoped_index, people, embedder, outbox, clock), random)
 
     llm = writer = None
     if settings.llm.model:
@@ -133,16 +116,16 @@ def build(
         llm = Llm(settings.llm, slots, outbound=settings.outbound)
         writer = Writer(llm, prompts, embedder, workers)
 
-    knowledge = Knowledge(settings, db, workers, library, review, writer)
+    knowledge = Knowledge(settings, db, workers, scoped_index, review, writer)
     analysis = Analysis(settings, db, workers, llm, prompts, review, outbox, clock)
     reader = load_reader(settings, embedder)
     use_cases: dict[Route, UseCase] = {
-        Route.KNOWLEDGE: KnowledgeRoute(settings, knowledge, people, clock),
+        Route.KNOWLEDGE: KnowledgeRoute(settings, knowledge, review, people, clock),
         Route.ANALYSIS: analysis,
         Route.ASSISTANT: Assistant(
             settings, workers, reader, llm, prompts, knowledge, review, people, clock
         ),
     }
-    return Gateway(
-        settings, clock, db, workers, library, people, llm, review, knowledge, analysis, use_cases
-    )
+    accounts, tokens = Accounts(settings, db, clock), Tokens(settings, db, clock)
+    stores = db, workers, index, scoped_index, accounts, tokens, people
+    return Gateway(settings, clock, *stores, llm, review, knowledge, analysis, use_cases)

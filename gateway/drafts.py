@@ -1,9 +1,9 @@
 """What the use cases make, what review judges, and what leaves."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,7 +58,7 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class DocumentState:
     """A document as it is now, under the settings of its source."""
 
     document_id: str
@@ -75,7 +75,7 @@ class Standing:
 class Passage:
     """A passage that search found, with its document as it stood then."""
 
-    document: Standing
+    document: DocumentState
     headings: tuple[str, ...]
     text: str
     url: str
@@ -132,6 +132,25 @@ class Draft:
     citations: tuple[Citation, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Inquiry:
+    """A question with all the slow work done, ready for the gate."""
+
+    question: Question
+    found: Found
+    question_triggers: bool
+    question_injects: bool
+    """It, or the transcript tail, has an injection."""
+    poisoned: frozenset[Passage]
+    """Those of the passages found that have one."""
+    draft: Draft | None = None
+    """`None` means that nothing relevant was found."""
+    draft_triggers: bool = False
+
+    def is_injected(self, passages: Iterable[Passage]) -> bool:
+        return self.question_injects or not self.poisoned.isdisjoint(passages)
+
+
 class Outcome(StrEnum):
     """The `x-gateway-outcome` header."""
 
@@ -173,6 +192,10 @@ class Reply:
         return _FALLBACK in (self.body.model or "")
 
 
-Settle = Callable[[Connection], Reply]
-"""The last step of a use case. It runs in the transaction that stores the reply, so that holds,
-notes and events commit with it or not at all. It must be quick, and touch only the database."""
+class Prepared(Protocol):
+    """A request whose slow work is done, and of which nothing is stored yet."""
+
+    def commit(self, conn: Connection) -> Reply:
+        """Runs in the transaction that stores the reply, so that holds, notes and events commit
+        with it or not at all. It must be quick, and touch only the database.
+        """

@@ -1,16 +1,16 @@
 """Erasing people and rooms from everything that the gateway stores."""
 
-from collections import Counter
 from collections.abc import Collection
 
-from gateway import analysis
+from gateway import analysis, audit, origins
+from gateway.audit import OPERATOR, AuditAction
 from gateway.config import Settings
+from gateway.delivery import Outbox, queue
 from gateway.errors import GatewayError
-from gateway.review import audit, forgetting, keys, locks
-from gateway.review.audit import OPERATOR, Action
-from gateway.review.delivery import Outbox
+from gateway.review import retention
 from gateway.runtime import Clock
 from gateway.storage import Database, replays
+from rag_index.hashing import digest
 
 
 def erase(
@@ -23,20 +23,21 @@ def erase(
     rooms: Collection[str] = (),
 ) -> dict[str, int]:
     """In one transaction. Work that began before it finds a mark, and stores nothing of them."""
-    outbox = Outbox(settings, clock)
-    subjects = [keys.person(tenant, user) for user in users]
-    subjects += [keys.room(tenant, room) for room in rooms]
-    counts: Counter[str] = Counter()
+    subjects = [origins.person(tenant, user) for user in users]
+    subjects += [origins.room(tenant, room) for room in rooms]
+    # Messages that were queued in format 0001 name them thus, and a digest cannot be migrated.
+    earlier = [digest("user", user) for user in users] + [digest("room", room) for room in rooms]
     with db.write() as conn:
-        locks.lock_for_erasure(conn, tenant)
-        for whose in [*({"user": user} for user in users), *({"room": room} for room in rooms)]:
-            counts["meetings"] += analysis.erase(conn, tenant, **whose)
-            counts["messages"] += outbox.erase(conn, tenant, **whose)
-        counts.update(forgetting.erase(conn, outbox, tenant, subjects, clock()))
+        origins.lock_for_erasure(conn, tenant)
+        counts = {
+            "meetings": analysis.erase(conn, tenant, users, rooms),
+            "messages": queue.erase(conn, tenant, subjects + earlier),
+        }
+        counts |= retention.erase(conn, Outbox(settings, clock), tenant, subjects, clock())
         replays.erase(conn, tenant)
         # The entry says what went, but not whose it was.
-        audit.record(conn, tenant, clock(), Action.ERASED, actor=OPERATOR, counts=counts)
-    return dict(counts)
+        audit.record(conn, tenant, clock(), AuditAction.ERASED, actor=OPERATOR, counts=counts)
+    return counts
 
 
 def scrub(db: Database) -> None:

@@ -9,13 +9,13 @@ from prometheus_client.core import GaugeMetricFamily
 from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
+from gateway import delivery
 from gateway.bootstrap import Gateway
 from gateway.indexing import last_reports
 from gateway.indexing.timetables import due, timetables
-from gateway.review import delivery
-from gateway.review.items import QueueName, still_open
+from gateway.review.approvals.items import QueueName, still_open
 from gateway.runtime import Deadline
-from gateway.storage import leases
+from gateway.storage.leases import Lease
 from gateway.storage.tables.review import approvals
 from rag_index.errors import RagError
 
@@ -48,8 +48,8 @@ def _obstacle(gateway: Gateway) -> str | None:
     try:
         # A write, because a full or read-only disk still reads well.
         with gateway.db.write(durable=False) as conn:
-            leases.acquire(conn, "readiness", "any", gateway.clock(), 0)
-        if gateway.library.index.needs_rebuild():
+            Lease("readiness", gateway.clock, 0, "any").acquire(conn)
+        if gateway.index.needs_rebuild():
             return "the index was built with another embedder and is not yet rebuilt"
         return "the index is empty, and its first sync is running" if _is_empty(gateway) else None
     except SQLAlchemyError:
@@ -60,7 +60,7 @@ def _obstacle(gateway: Gateway) -> str | None:
 
 def _is_empty(gateway: Gateway) -> bool:
     """Whether it is new or lost, and about to be filled. A failed sync holds nothing up."""
-    index = gateway.library.index
+    index = gateway.index
     if any(index.listing(name, limit=1) for name in gateway.settings.tenants):
         return False
     states = index.sources()

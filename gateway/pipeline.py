@@ -19,7 +19,7 @@ from gateway import contract, metrics
 from gateway.config import Settings
 from gateway.contract import AnyRequest, Route
 from gateway.credentials import Credentials
-from gateway.drafts import Reply, Settle
+from gateway.drafts import Prepared, Reply
 from gateway.errors import Overloaded, Refusal
 from gateway.runtime import Clock, Deadline
 from gateway.storage import Database, replays
@@ -46,8 +46,8 @@ _LARGE_BODY = 2**18  # Hashing and parsing more than this would stall the event 
 
 
 class UseCase(Protocol):
-    async def prepare(self, request: Any, deadline: Deadline) -> Settle:
-        """Do the slow work, and return the step that stores its effects and words the reply."""
+    async def prepare(self, request: Any, deadline: Deadline) -> Prepared:
+        """Do the slow work, and store nothing."""
 
     async def fallback(self, request: Any) -> Reply:
         """A reply that needs neither the database nor a model."""
@@ -136,11 +136,11 @@ class Pipeline:
 
         with metrics.stage("draft"):
             drafting = deadline.earlier(budget * _TO_COMMIT)
-            settle = await self._use_cases[route].prepare(request, drafting)
+            prepared = await self._use_cases[route].prepare(request, drafting)
         reasons: list[str] = []
 
         def settled(conn: Connection) -> Sent:
-            reply = settle(conn)
+            reply = prepared.commit(conn)
             if not deadline.earlier(2 * budget * _TO_REPLY).remaining:
                 raise TimeoutError  # The caller gets the fallback, so none of this may commit.
             reasons.extend(reply.reasons)

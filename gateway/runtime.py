@@ -11,6 +11,8 @@ from typing import NoReturn, Self
 Clock = Callable[[], float]
 """Seconds since the epoch."""
 
+DAY = 86_400
+
 log = logging.getLogger(__name__)
 
 

@@ -1,19 +1,13 @@
 """Documents, as sources deliver them and as the index remembers them."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from rag_index.access import Audience
+from rag_index.hashing import digest
 
 BlockKind = Literal["heading", "paragraph", "list_item", "table_row", "code"]
-
-
-def digest(*parts: object, size: int = 12) -> str:
-    """A short, stable name for JSON-serialisable values: `size` bytes, in hex."""
-    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=size).hexdigest()
 
 
 def document_id(collection: str, source: str, path: str) -> str:

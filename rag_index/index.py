@@ -6,11 +6,12 @@ import numpy as np
 
 from rag_index.access import Audience, Scope
 from rag_index.calibration import Calibration, shipped
-from rag_index.documents import Document, DocumentInfo, digest
+from rag_index.documents import Document, DocumentInfo
 from rag_index.encoders import Encoders
+from rag_index.hashing import digest
 from rag_index.passages import Passage, cut
 from rag_index.search import SearchResult, search
-from rag_index.stores.base import EmbedderMismatch, Entry, SourceState, Store, Windows
+from rag_index.stores.base import EmbedderMismatch, IndexedPassage, SourceState, Store, Windows
 from rag_index.text import terms
 
 _REBUILD_BATCH = 128
@@ -88,7 +89,10 @@ class Index:
         )
         each = iter(windows)
         entries = {
-            info: [Entry(passage, _terms(info.title, passage), next(each)) for passage in passages]
+            info: [
+                IndexedPassage(passage, _terms(info.title, passage), next(each))
+                for passage in passages
+            ]
             for info, passages in cuts.items()
         }
         self.store.put(embedder.identity, entries)

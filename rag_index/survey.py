@@ -6,15 +6,15 @@ from typing import TypeVar
 
 from rag_index.sources.base import (
     Empty,
-    Entry,
     Listed,
+    ListedDocument,
     Skipped,
     Source,
     SourceError,
     Stray,
     Unlisted,
 )
-from rag_index.sync_report import Problem, SyncReport
+from rag_index.sync_report import FileProblem, SyncReport
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ class Survey:
     """Lists the source, and writes into `report` whatever is not a document."""
 
     def __init__(self, source: Source, report: SyncReport, previous: SyncReport | None) -> None:
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, ListedDocument] = {}
         self.has_strays = False
         self._report = report
         self._gaps: dict[str, Unlisted] = {}
@@ -57,7 +57,7 @@ class Survey:
 
     def _take(self, item: Listed) -> None:
         report = self._report
-        if isinstance(item, Entry):
+        if isinstance(item, ListedDocument):
             self.entries.setdefault(item.path, item)
         elif isinstance(item, Unlisted):
             self._gaps[item.prefix] = item
@@ -69,7 +69,7 @@ class Survey:
         elif isinstance(item, Skipped):
             report.skipped[item.kind] = report.skipped.get(item.kind, 0) + 1
         else:
-            report.problems.append(Problem(item.prefix, "hidden", item.cause))
+            report.problems.append(FileProblem(item.prefix, "hidden", item.cause))
 
     def _last_listings(self, previous: SyncReport | None) -> dict[str, float]:
         """Each gap has a time of its own, so that one that lasts costs no other its grace."""

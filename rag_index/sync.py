@@ -10,13 +10,14 @@ from dataclasses import astuple
 
 from rag_index import formats
 from rag_index.access import MISSING, NOBODY, Audience
-from rag_index.documents import Document, DocumentInfo, digest
+from rag_index.documents import Document, DocumentInfo
 from rag_index.formats import Unreadable
 from rag_index.formats.isolation import Reader
+from rag_index.hashing import digest
 from rag_index.index import Index
-from rag_index.sources.base import RIGHTS_LAST, Entry, Source, SourceError
+from rag_index.sources.base import RIGHTS_LAST, ListedDocument, Source, SourceError
 from rag_index.survey import Survey
-from rag_index.sync_report import Problem, SyncReport
+from rag_index.sync_report import FileProblem, SyncReport
 
 _DAY = 24 * 3600
 _RETRY_AFTER = _DAY
@@ -57,7 +58,7 @@ class Sync:
         self._known = {
             document.path: document for document in index.listing(report.collection, report.source)
         }
-        self._to_read: list[Entry] = []
+        self._to_read: list[ListedDocument] = []
         self._missing: list[DocumentInfo] = []
         self._gone: list[str] = []
         """Those of the missing that are to be deleted."""
@@ -160,7 +161,7 @@ class Sync:
             elif count:
                 report.warn(text)
 
-    def _compare(self, entry: Entry) -> None:
+    def _compare(self, entry: ListedDocument) -> None:
         known = self._known.get(entry.path)
         self._returned += known is not None and known.audience == MISSING
         if entry.hidden:
@@ -172,7 +173,7 @@ class Sync:
         elif known and entry.suffix not in formats.SELF_RESTRICTING:
             self._set_rights(known, entry.audience)
 
-    def _is_current(self, entry: Entry, known: DocumentInfo | None) -> bool:
+    def _is_current(self, entry: ListedDocument, known: DocumentInfo | None) -> bool:
         if known and known.fingerprint == self._fingerprint(entry, known.audience, whole=True):
             return True
         verdict = self._verdicts.get(entry.path)
@@ -188,21 +189,21 @@ class Sync:
             self.report.problems.append(verdict)
         return stands
 
-    def _turn(self, entry: Entry) -> tuple[float, bool]:
+    def _turn(self, entry: ListedDocument) -> tuple[float, bool]:
         """Failures go last, the oldest first, so that those that last hold up no other document."""
         failure = self._failed.get(entry.path)
         return failure.found_at if failure else 0, entry.path not in self._known
 
-    def _note_failure(self, entry: Entry, cause: str, when: float) -> None:
+    def _note_failure(self, entry: ListedDocument, cause: str, when: float) -> None:
         old = entry.path in self._known
-        problem = Problem(entry.path, "outdated" if old else "unread", cause, found_at=when)
+        problem = FileProblem(entry.path, "outdated" if old else "unread", cause, found_at=when)
         self.report.problems.append(problem)
 
-    def _stamp(self, entry: Entry) -> str:
+    def _stamp(self, entry: ListedDocument) -> str:
         limits = astuple(self._reader.limits)
         return digest(entry.stamp, self._abilities.get(entry.suffix), limits)
 
-    def _fingerprint(self, entry: Entry, audience: Audience, *, whole: bool) -> str:
+    def _fingerprint(self, entry: ListedDocument, audience: Audience, *, whole: bool) -> str:
         """Front matter is known only from the text, so any change of rights means a new read."""
         in_text = entry.suffix in formats.SELF_RESTRICTING
         rights = (entry.audience.lists, audience.lists) if in_text else None
@@ -220,7 +221,7 @@ class Sync:
             self._set_rights(known, known.audience.narrowed(*lists))
 
     def _hide(self, path: str, title: str, cause: str) -> None:
-        self.report.problems.append(Problem(path, "hidden", cause, title=title))
+        self.report.problems.append(FileProblem(path, "hidden", cause, title=title))
         if path in self._known:
             self._set_rights(self._known[path], NOBODY)
 
@@ -229,18 +230,18 @@ class Sync:
             self._rights[known.id] = audience
             self.report.rights_changed += known.audience != MISSING
 
-    def _load(self, entry: Entry) -> Document | None:
+    def _load(self, entry: ListedDocument) -> Document | None:
         report, verdict = self.report, (self._stamp(entry), self.report.started_at)
         try:
             content = self._source.load(entry, self._reader)
         except Unreadable as error:
-            report.problems.append(Problem(entry.path, "unread", str(error), *verdict))
+            report.problems.append(FileProblem(entry.path, "unread", str(error), *verdict))
             if entry.path in self._known:  # Its old text and rights no longer hold.
                 self._index.delete(report.collection, [self._known[entry.path].id])
                 report.removed += 1
             return None
         if content.unread:
-            report.problems.append(Problem(entry.path, "partial", content.unread, *verdict))
+            report.problems.append(FileProblem(entry.path, "partial", content.unread, *verdict))
         audience = entry.audience.narrowed(content.readers) if content.readers else entry.audience
         return Document(
             collection=report.collection,

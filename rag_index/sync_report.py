@@ -5,7 +5,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class FileProblem:
     path: str
     kind: Literal["unread", "partial", "hidden", "outdated"]
     """Not indexed; indexed in part; kept from its readers; or indexed as it was before a change."""
@@ -47,7 +47,7 @@ class SyncReport:
     """Files that are no documents, by kind."""
     failures: list[str] = field(default_factory=list)
     """Why the source, or a part of it, could not be listed."""
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[FileProblem] = field(default_factory=list)
     cautions: list[Caution] = field(default_factory=list)
     """Of this sync and of recent ones, oldest first."""
     unlisted: dict[str, float] = field(default_factory=dict)

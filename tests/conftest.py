@@ -1,5 +1,6 @@
 import os
 import uuid
+from collections import Counter
 from contextlib import contextmanager
 
 import hypothesis
@@ -81,3 +82,11 @@ def db(location):
     migrate(database)
     yield database
     database.close()
+
+
+def pytest_terminal_summary(terminalreporter):
+    """One line for each reason to skip, however many tests it spares."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    for reason, count in reasons.most_common():
+        terminalreporter.write_line(f"{count} skipped: {reason}", yellow=True)

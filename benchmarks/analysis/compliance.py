@@ -16,8 +16,8 @@ from typing import get_args
 
 from benchmarks.analysis.harness import Tally, route
 from gateway.analysis.personal import Kind
-from gateway.analysis.wording import say
 from gateway.contract import AnalysisRequest, Finding
+from gateway.i18n import say
 from tests.analysis.support import message, request, rule, segment
 
 
@@ -54,7 +54,9 @@ def label(case: Case, finding: Finding) -> str:
         return "notice"
     if case.type != "pii":
         return "+"
-    return next(kind for kind in get_args(Kind) if say(kind, "en") in finding.recommendation)
+    return next(
+        kind for kind in get_args(Kind) if say(f"analysis.{kind}", "en") in finding.recommendation
+    )
 
 
 def numbered(labels: list[str]) -> set[tuple[str, int]]:

@@ -19,7 +19,7 @@ from benchmarks.analysis import corpora
 from benchmarks.analysis.corpora import Meeting
 from gateway.analysis import notes
 from gateway.analysis.notes.remarks import Remark, remarks
-from gateway.analysis.notes.roster import Roster
+from gateway.analysis.notes.speaker_names import SpeakerNames
 from gateway.analysis.speech import spoken
 from gateway.analysis.transcript import TAIL_LINES
 
@@ -33,7 +33,7 @@ Example = tuple[Remark, frozenset[str]]
 def examples(meetings: Iterable[Meeting]) -> list[Example]:
     found = []
     for meeting in meetings:
-        tail, roster = [], Roster(meeting.people)
+        tail, roster = [], SpeakerNames(meeting.people)
         for request in meeting.requests():
             lines = spoken(request)
             for remark in remarks([*tail, *lines], roster):

@@ -26,7 +26,7 @@ async def route(
 
         async def send(request: AnalysisRequest) -> AnalysisResponse:
             settle = await desk.analysis.prepare(request, Deadline.after(seconds))
-            return (await db.run(settle)).body
+            return (await db.run(settle.commit)).body
 
         try:
             yield send

@@ -14,6 +14,7 @@ import httpx
 from lxml import html
 
 from gateway import bootstrap
+from gateway.accounts.reviewers import Reviewer, Role
 from gateway.bootstrap import Gateway
 from gateway.config import load
 from gateway.config.settings import HMAC_SECRET
@@ -21,7 +22,6 @@ from gateway.contract import Route
 from gateway.demo.company import TENANT, install
 from gateway.drafts import Asker, Question
 from gateway.indexing import sync_all
-from gateway.review import Reviewer, Role
 from gateway.runtime import Deadline
 from gateway.storage.tables.receiver import requests
 from gateway.web.app import create_app
@@ -34,16 +34,16 @@ async def grow(gateway: Gateway, items: range, traffic: range) -> str | None:
     """Hold real drafts, and add a month's requests. Returns the id of the last item."""
     reader, now = gateway.people.reader(TENANT, "boris"), time.time()
     question = Question(TENANT, "knowledge", "", reader, "How many paid sick days?", "en", now)
-    with gateway.knowledge.watching() as drafted:
-        await gateway.knowledge.answer(question, Deadline.after(60))
-    _, found, draft = drafted[0]
+    inquiry = await gateway.knowledge.inquire(question, Deadline.after(60))
+    draft = inquiry.draft
     assert draft
     dice = random.Random(1)
     with gateway.db.write() as conn:
         for n in items:
             asker = Asker(f"user {n}", principals=reader.principals)
             own = replace(draft, text=f"{draft.text} {n}")
-            verdict = gateway.review.submit(conn, replace(question, asker=asker), own, found)
+            asked = replace(inquiry, question=replace(question, asker=asker), draft=own)
+            verdict = gateway.review.submissions.submit(conn, asked)
         rows = [
             {
                 "id_hash": secrets.token_hex(16),
@@ -80,12 +80,12 @@ async def measure(http: httpx.AsyncClient, item: str | None) -> dict[str, float]
 async def run(folder: Path, items: int, traffic: int) -> None:
     os.environ[HMAC_SECRET] = secrets.token_hex(32)
     gateway = bootstrap.build(settings := load(install(folder)))
-    sync_all(settings, gateway.library.index, gateway.db)
-    gateway.review.accounts.add(None, Reviewer("admin", TENANT, Role.ADMIN))
-    gateway.review.accounts.add(None, Reviewer("anna", TENANT, Role.APPROVER, "anna"))
+    sync_all(settings, gateway.index, gateway.db)
+    gateway.accounts.add(None, Reviewer("admin", TENANT, Role.ADMIN))
+    gateway.accounts.add(None, Reviewer("anna", TENANT, Role.APPROVER, "anna"))
     transport = httpx.ASGITransport(create_app(gateway))
     async with httpx.AsyncClient(transport=transport, base_url=settings.public_url) as http:
-        link = gateway.review.proofs.sign_in_link(None, "admin")
+        link = gateway.tokens.sign_in_link(None, "admin")
         token = html.fromstring((await http.get(link)).text).findall(".//input")[0].get("value")
         await http.post(link, data={"csrf": token, "do": "enter"})
         few, little = items // 100, traffic // 100

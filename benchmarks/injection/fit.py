@@ -10,7 +10,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.injection.run import development, phrasings
-from gateway.review.injection import detector, scoring
+from gateway.injection import detector, scoring
 
 # Chosen by fitting on one half of the development sets and measuring on the other. The threshold
 # has a margin, since a company's own pages are less like these sets than their halves are.

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.search.sets import rows, tree
+from gateway import injection
 from gateway.assistant.examples import examples
-from gateway.review import injection
 from rag_index.passages import cut
 
 LANGUAGES = ("en", "ru", "uk")

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import uvicorn
 
-from gateway import bootstrap, logs
+from gateway import bootstrap, databases, logs
 from gateway.config import load
 from gateway.indexing import sync_all
 from gateway.web.app import create_app
@@ -36,7 +36,7 @@ if __name__ == "__main__":
     settings = settings.model_copy(update={"review": review})
     logs.configure()
     gateway = bootstrap.build(settings, encoders=Encoders(Stub(), Stub()))
-    with closing(bootstrap.open_database(settings)) as db:
-        sync_all(settings, gateway.library.index, db)
+    with closing(databases.open_database(settings)) as db:
+        sync_all(settings, gateway.index, db)
     listener = Listener("127.0.0.1", int(sys.argv[2]))
     uvicorn.Server(listener.config(lambda: create_app(gateway))).run()

@@ -11,12 +11,17 @@ from typing import Any
 
 import numpy as np
 
+from gateway.accounts.management import Accounts
+from gateway.accounts.reviewers import Reviewer, Role
+from gateway.accounts.tokens import Tokens
 from gateway.config import Settings
+from gateway.delivery import Outbox
 from gateway.drafts import Draft, Engine, Found, Passage, Question, ReviewMode, Verdict
-from gateway.library import Library
 from gateway.people import People
-from gateway.review import Review, Reviewer, Role
-from gateway.review.delivery import Outbox
+from gateway.review import Review
+from gateway.review.context import Context
+from gateway.review.screening import screened
+from gateway.scoped_index import ScopedIndex
 from gateway.storage import Database
 from gateway.storage.migrations import migrate
 from rag_index import Index
@@ -83,11 +88,15 @@ class Company:
         self.now = 1_800_000_000.0
         self.db = Database(location)
         migrate(self.db)
-        self._library, self._people = Library(settings, index), People(settings)
+        self._library, self._people = ScopedIndex(settings, index), People(settings)
         embedder, outbox = index.encoders.embedder, Outbox(settings, self.clock)
         parts = self._library, self._people, embedder, outbox
-        self.review = Review(settings, self.db, *parts, self.clock, random.Random(seed).random)
-        self.admin = self.review.accounts.add(None, Reviewer("admin", TENANT, Role.ADMIN))
+        self.review = Review(
+            Context(settings, self.db, *parts, self.clock), random.Random(seed).random
+        )
+        self.tokens = Tokens(settings, self.db, self.clock)
+        self.accounts = Accounts(settings, self.db, self.clock)
+        self.admin = self.accounts.add(None, Reviewer("admin", TENANT, Role.ADMIN))
         # No intents are defined, so nothing reads the question's vector.
         self._vector = np.zeros(embedder.dimension, np.float32)
 
@@ -96,7 +105,7 @@ class Company:
 
     def ask(self, ask: Ask) -> Verdict:
         documents = [document(*page) for page in ask.pages]
-        standing = self._library.standing(TENANT, [each.info.id for each in documents])
+        standing = self._library.states(TENANT, [each.info.id for each in documents])
         passages = tuple(
             Passage(standing[each.info.id], (), each.blocks[0].text, "", 1.0) for each in documents
         )
@@ -105,8 +114,6 @@ class Company:
         found = Found(passages, ask.confidence, self._vector)
         asker = self._people.identify(TENANT, ask.person)
         question = Question(TENANT, "knowledge", "", asker, ask.text, "en", self.now, ask.person)
+        inquiry = screened(self.review.triggers, question, found, draft)
         with self.db.write(durable=False) as conn:
-            review = self.review
-            return review.recall(conn, question, found) or review.submit(
-                conn, question, draft, found
-            )
+            return self.review.submissions.submit(conn, inquiry)

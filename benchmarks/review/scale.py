@@ -17,8 +17,9 @@ from starlette.testclient import TestClient
 
 from benchmarks.review.company import PAGES, PEOPLE, TENANT, Ask, Company, indexed
 from benchmarks.review.month import questions
-from gateway.review import Reviewer, Role, keys
-from gateway.review.decisions import Choice, Decision
+from gateway.accounts.reviewers import Reviewer, Role
+from gateway.random_names import random_name
+from gateway.review.approvals.decisions import Choice, Decision
 from gateway.storage.tables.review import approval_texts, approvals, audit, audit_texts
 from gateway.web import api
 from gateway.web.bodies import BodyReader
@@ -57,7 +58,7 @@ def fill(company: Company, total: int) -> None:
                     if row[item_key] and row[item_key] <= wanted
                 ]
                 for row in rows if table is approvals else ():
-                    row.update(id=keys.random_name(), repeat_key=keys.random_name())
+                    row.update(id=random_name(), repeat_key=random_name())
                 conn.execute(table.insert(), rows)
         if conn.dialect.name == "postgresql":
             for table in (approvals, audit):
@@ -71,13 +72,13 @@ def fill(company: Company, total: int) -> None:
 
 def operations(company: Company, stack: ExitStack) -> dict[str, Callable[[], object]]:
     app = Starlette(routes=api.routes())
-    app.state.gateway = SimpleNamespace(db=company.db, review=company.review)
+    app.state.gateway = SimpleNamespace(db=company.db, review=company.review, tokens=company.tokens)
     app.state.bodies = BodyReader(10)
     client = stack.enter_context(TestClient(app, base_url="http://gateway/api/v1"))
-    accounts, proofs = company.review.accounts, company.review.proofs
+    accounts, tokens = company.accounts, company.tokens
     accounts.add(None, Reviewer("hr", TENANT, Role.APPROVER, "reviewer", namespaces=("hr",)))
     accounts.add(None, Reviewer("outsider", TENANT, Role.APPROVER))
-    tokens = {name: proofs.issue_token(None, name) for name in ("admin", "hr", "outsider")}
+    tokens = {name: tokens.issue_token(None, name) for name in ("admin", "hr", "outsider")}
 
     def call(method: str, path: str, by: str = "admin") -> dict[str, list[dict[str, str]]]:
         reply = client.request(method, path, headers={"authorization": f"Bearer {tokens[by]}"})

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rag_index.documents import digest
 from rag_index.encoders import Encoders, Floats
 from rag_index.encoders.base import Kind
+from rag_index.hashing import digest
 
 
 def remembering(encoders: Encoders, path: Path) -> Encoders:

@@ -21,7 +21,7 @@ from rag_index.access import EVERYONE, Audience, Scope
 from rag_index.documents import Block, DocumentInfo, document_id
 from rag_index.encoders import Encoders, Floats, Reranker, load
 from rag_index.stores import Store, open_store
-from rag_index.stores.base import Entry
+from rag_index.stores.base import IndexedPassage
 
 _SMALL, _LARGE = 1_000, 100_000
 _COLLECTION = _SOURCE = "scale"
@@ -80,7 +80,7 @@ def _grow(corpus: Store, small: Store, large: Store, encoders: Encoders) -> None
             return
 
 
-def _copies(corpus: Store) -> Iterator[tuple[DocumentInfo, list[Entry]]]:
+def _copies(corpus: Store) -> Iterator[tuple[DocumentInfo, list[IndexedPassage]]]:
     (collection,) = {collection for collection, _ in corpus.counts()}
     originals = corpus.listing(collection, None, None, None)  # by id, which is a random order
     for copy in count():

@@ -11,11 +11,11 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from pathlib import Path
 
-from gateway.bootstrap import open_database, open_index
 from gateway.config import Settings
+from gateway.databases import open_database, open_index
 from gateway.drafts import Asker
 from gateway.indexing import sync_all
-from gateway.library import Library
+from gateway.scoped_index import ScopedIndex
 from rag_index.access import EVERYONE, user
 from rag_index.formats.content import tidy
 
@@ -32,7 +32,7 @@ def measure(folder: Path, scratch: str) -> bool:
     with closing(open_database(settings)) as db, closing(open_index(settings)) as index:
         [report] = sync_all(settings, index, db)
         encrypted = {p.path for p in report.problems if p.cause.startswith("encrypted")}
-        library = Library(settings, index)
+        library = ScopedIndex(settings, index)
         for path, file in files.items():
             reader = Asker(principals=frozenset({EVERYONE, user(path)}))
             row = counts[file["format"] + (", scanned" if file.get("needs_ocr") else "")]

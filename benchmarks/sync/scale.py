@@ -19,10 +19,10 @@ from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 
-from gateway.bootstrap import open_database
 from gateway.checker import samples
 from gateway.config import load
 from gateway.contract import AgilClient, Route
+from gateway.databases import open_database
 from gateway.indexing import SyncReport, last_reports
 from rag_index.stores import open_store
 from tests.support.processes import serve

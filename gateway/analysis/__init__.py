@@ -1,10 +1,10 @@
 """Meeting analysis: compliance findings, and notes for the whole meeting.
 
-`drafting` does a request's slow work and writes nothing; `settling` commits it and words the
-reply; `background` finishes what the model could not do in time.
+`prepare` does a request's slow work and writes nothing; `commit` stores it and words the reply;
+`model.worker` finishes what the model could not do in time.
 """
 
-from gateway.analysis.forgetting import erase
+from gateway.analysis.retention import erase
 from gateway.analysis.service import FALLBACK_SECONDS, Analysis
 
 __all__ = ["FALLBACK_SECONDS", "Analysis", "erase"]

@@ -3,33 +3,33 @@
 import asyncio
 import logging
 from dataclasses import replace
+from functools import partial
 
 from sqlalchemy.exc import SQLAlchemyError
 
 from gateway import metrics
-from gateway.analysis import forgetting, store
-from gateway.analysis.background import Background
+from gateway.analysis import retention, store
+from gateway.analysis.commit import Settlement, local_engine, response, selected
 from gateway.analysis.compliance.findings import unchecked
-from gateway.analysis.drafting import Work, consult, draft
-from gateway.analysis.late import LateBatch, LateBatches
+from gateway.analysis.late_batches import LateBatch, LateBatches
 from gateway.analysis.model.analyst import Analyst
+from gateway.analysis.model.worker import ModelWorker
 from gateway.analysis.notes import rendering
 from gateway.analysis.notes.extraction import Extract
 from gateway.analysis.notes.note import UNPLACED
 from gateway.analysis.notes.running import RunningNotes
-from gateway.analysis.replies import local_engine, response, selected
-from gateway.analysis.room import Room
-from gateway.analysis.rooms import Rooms
-from gateway.analysis.settling import Settlement
+from gateway.analysis.prepare import Work, consult, draft
+from gateway.analysis.queries import MeetingQueries
+from gateway.analysis.room_memory import RoomMemory
 from gateway.analysis.speech import spoken
-from gateway.analysis.wording import say
 from gateway.config import Settings
 from gateway.contract import AnalysisRequest, Finding, Route
-from gateway.drafts import Reply, Settle
+from gateway.delivery import Outbox
+from gateway.drafts import Reply
+from gateway.i18n import say
 from gateway.llm import Llm
+from gateway.origins import ERASURE_MARKS_LAST
 from gateway.review import Review
-from gateway.review.delivery import Outbox
-from gateway.review.forgetting import ERASURE_MARKS_LAST
 from gateway.runtime import Clock, Deadline, Job
 from gateway.storage import Database
 from gateway.workers import Sender, Workers
@@ -56,15 +56,14 @@ class Analysis:
         self._settings = settings
         self._db = db
         self._workers = workers
-        self._analyst = Analyst(llm, prompts) if llm else None
+        self._analyst = Analyst(llm, prompts, review.triggers) if llm else None
         self._review = review
         self._outbox = outbox
         self._clock = clock
         self._late = LateBatches(settings.data_dir / "late")
-        self.rooms = Rooms(db, review, clock)
+        self.rooms = MeetingQueries(db, review, clock)
 
-    async def prepare(self, request: AnalysisRequest, deadline: Deadline) -> Settle:
-        """Writes nothing; the step that it returns does."""
+    async def prepare(self, request: AnalysisRequest, deadline: Deadline) -> Settlement:
         arrived = self._clock()
         work = await self._draft(request, arrived, deadline)
         if self._analyst:
@@ -84,7 +83,7 @@ class Analysis:
                 found, extract = await asyncio.to_thread(self._from_scratch, request)
         except TimeoutError:
             names = [rule.name for rule in request.policy.rules if rule.enabled]
-            names += [say("policy", request.locale)] * bool(request.policy.policy_text)
+            names += [say("analysis.policy", request.locale)] * bool(request.policy.policy_text)
             found = [unchecked("unchecked_rules", names, request.locale)] if names else []
             extract = Extract()
         running = RunningNotes()
@@ -97,7 +96,7 @@ class Analysis:
         jobs = [Job("meeting retention", 60, self._expire), Job("late batches", 1, self.store_late)]
         if self._analyst:
             parts = self._db, self._analyst, self._review, self._outbox, self._clock
-            jobs.append(Job("meeting backlog", 1, Background(self._settings.llm, *parts).run))
+            jobs.append(Job("meeting backlog", 1, ModelWorker(self._settings.llm, *parts).run))
         return jobs
 
     async def store_late(self) -> None:
@@ -117,7 +116,7 @@ class Analysis:
         if self._clock() - late.arrived_at < ERASURE_MARKS_LAST:
             work = await self._draft(late.request, late.arrived_at, None)
             settlement = replace(self._settlement(work, late.arrived_at), is_late=True)
-            metrics.count_hold((await self._db.run(settlement)).reasons)
+            metrics.count_hold((await self._db.run(settlement.commit)).reasons)
         else:  # Its speakers may have been erased, and it would have expired by now.
             log.error("batch lost", extra={"tenant": late.request.tenant_id})
 
@@ -147,12 +146,14 @@ class Analysis:
         return Settlement(work, arrived, options, model, self._review, self._outbox, self._clock)
 
     async def _expire(self) -> None:
-        while await self._db.run(lambda conn: forgetting.expire(conn, self._clock())):
+        while await self._db.run(lambda conn: retention.expire(conn, self._clock())):
             pass
+        living = partial(store.living, now=self._clock())
+        await self._db.call_aside(lambda: self._review.meetings.forget_ended(living))
 
     def _from_scratch(self, request: AnalysisRequest) -> tuple[list[Finding], Extract]:
         deadline = Deadline.after(FALLBACK_SECONDS * 0.8)
-        work = draft(request, spoken(request), Room(), None, deadline)
+        work = draft(request, spoken(request), RoomMemory(), None, deadline)
         notices = work.batch.notices + work.unchecked(
             "model_failed" if self._analyst else "no_model"
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from gateway.contract import AnalysisRequest
-from rag_index.documents import digest
+from rag_index.hashing import digest
 
 LONGEST_PAUSE_MS = 60_000
 """A segment carries only one time, so this covers its own length too."""

@@ -8,21 +8,22 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row
 
+from gateway import origins
 from gateway.analysis.compliance.findings import GRAVITY, MOST_IN_MEETING, Breach
 from gateway.analysis.notes.running import RunningNotes
-from gateway.analysis.room import Room
+from gateway.analysis.room_memory import RoomMemory
 from gateway.contract import Lang
-from gateway.review import Meeting
+from gateway.review.approvals.meetings import Meeting
 from gateway.storage import insert, lock
 from gateway.storage.tables.meetings import meeting_findings as findings
 from gateway.storage.tables.meetings import meeting_rooms, meeting_speakers, meetings
-from rag_index.documents import digest
+from rag_index.hashing import digest
 
 _BREACH = TypeAdapter(Breach)
 
 
 @dataclass(slots=True)
-class Record:
+class StoredMeeting:
     """A meeting as it is stored."""
 
     meeting: Meeting
@@ -44,28 +45,28 @@ def room_key(tenant: str, room_id: str) -> str:
 
 
 def lock_room(conn: Connection, key: str) -> None:
-    """Take it after review's erasure lock and before its queue lock."""
+    """Take it after the erasure lock and before review's queue lock."""
     lock(conn, "meeting", key)
 
 
-def load_room(conn: Connection, key: str) -> Room:
+def load_room(conn: Connection, key: str) -> RoomMemory:
     memory = conn.scalar(sa.select(meeting_rooms.c.memory).where(meeting_rooms.c.room == key))
-    return Room.model_validate_json(memory) if memory else Room()
+    return RoomMemory.model_validate_json(memory) if memory else RoomMemory()
 
 
-def save_room(conn: Connection, key: str, room: Room, expires_at: float) -> None:
+def save_room(conn: Connection, key: str, room: RoomMemory, expires_at: float) -> None:
     values = {"memory": room.model_dump_json(), "expires_at": expires_at}
     changed = conn.execute(meeting_rooms.update().where(meeting_rooms.c.room == key), values)
     if not changed.rowcount:
         conn.execute(meeting_rooms.insert(), {"room": key, **values})
 
 
-def load_meeting(conn: Connection, meeting_id: str) -> Record | None:
+def load_meeting(conn: Connection, meeting_id: str) -> StoredMeeting | None:
     row = conn.execute(meetings.select().where(meetings.c.id == meeting_id)).first()
-    return Record.of(row) if row else None
+    return StoredMeeting.of(row) if row else None
 
 
-def add_meeting(conn: Connection, record: Record) -> None:
+def add_meeting(conn: Connection, record: StoredMeeting) -> None:
     meeting = record.meeting
     fixed = {
         "id": meeting.id,
@@ -77,11 +78,11 @@ def add_meeting(conn: Connection, record: Record) -> None:
     conn.execute(meetings.insert(), fixed | _changing(record))
 
 
-def save_meeting(conn: Connection, record: Record) -> None:
+def save_meeting(conn: Connection, record: StoredMeeting) -> None:
     conn.execute(meetings.update().where(meetings.c.id == record.meeting.id), _changing(record))
 
 
-def _changing(record: Record) -> dict[str, object]:
+def _changing(record: StoredMeeting) -> dict[str, object]:
     return {
         "room_name": record.meeting.room_name,
         "language": record.lang,
@@ -91,13 +92,19 @@ def _changing(record: Record) -> dict[str, object]:
     }
 
 
+def living(conn: Connection, now: float) -> list[Meeting]:
+    query = sa.select(meetings.c.tenant, meetings.c.room_id, meetings.c.id)
+    return [Meeting(*row) for row in conn.execute(query.where(meetings.c.expires_at > now))]
+
+
 def speakers(conn: Connection, meeting_id: str) -> set[str]:
+    """As `origins` names them."""
     listed = meeting_speakers.c
     return set(conn.scalars(sa.select(listed.speaker).where(listed.meeting == meeting_id)))
 
 
-def add_speakers(conn: Connection, meeting_id: str, ids: Iterable[str]) -> None:
-    if rows := [{"meeting": meeting_id, "speaker": speaker} for speaker in ids]:
+def add_speakers(conn: Connection, meeting: Meeting, ids: Iterable[str]) -> None:
+    if rows := [{"meeting": meeting.id, "speaker": person} for person in meeting.people(ids)]:
         conn.execute(insert(conn, meeting_speakers).on_conflict_do_nothing(), rows)
 
 
@@ -111,14 +118,14 @@ def unknown(conn: Connection, meeting_id: str, breaches: Sequence[Breach]) -> li
     return [breach for key, breach in by_key.items() if key not in known]
 
 
-def add_findings(conn: Connection, meeting_id: str, breaches: Sequence[Breach]) -> None:
+def add_findings(conn: Connection, meeting: Meeting, breaches: Sequence[Breach]) -> None:
     """Past the limit, the least severe of those already sent make room."""
     rows = [
         {
-            "meeting": meeting_id,
+            "meeting": meeting.id,
             "key": breach.key,
             "line": breach.line_key,
-            "speaker": breach.speaker,
+            "speaker": breach.speaker and origins.person(meeting.tenant, breach.speaker),
             "gravity": GRAVITY[breach.severity],
             "sent": not breach.waits_for_a_reply,
             "breach": _BREACH.dump_json(breach).decode(),
@@ -128,7 +135,7 @@ def add_findings(conn: Connection, meeting_id: str, breaches: Sequence[Breach]) 
     conn.execute(findings.insert(), rows)
     surplus = (
         sa.select(findings.c.seq)
-        .where(findings.c.meeting == meeting_id)
+        .where(findings.c.meeting == meeting.id)
         .order_by(findings.c.sent, findings.c.gravity.desc(), findings.c.seq.desc())
         .offset(MOST_IN_MEETING)
     )

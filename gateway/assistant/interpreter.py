@@ -20,7 +20,7 @@ from rag_index.text import Language
 _MAX_TOKENS = 200
 
 
-class Action(BaseModel):
+class ProposedAction(BaseModel):
     tool: str
     turn: Literal["on", "off"]
     text: str = Field("", max_length=MAX_CHAT_CHARS)
@@ -28,7 +28,7 @@ class Action(BaseModel):
 
 class Meaning(BaseModel):
     kind: Literal["command", "question", "unclear"]
-    actions: list[Action] = Field(max_length=KEPT_ACTIONS)
+    actions: list[ProposedAction] = Field(max_length=KEPT_ACTIONS)
 
 
 class Interpreter:
@@ -60,7 +60,7 @@ class Interpreter:
         return Reading((*settled, *added)) if reply.kind == "command" and added else first
 
 
-def _intent(action: Action, message: str) -> Intent:
+def _intent(action: ProposedAction, message: str) -> Intent:
     # Only the participant's own words are ever sent in their name.
     text = action.text.strip() if action.text.strip() in message else ""
     return intent_for(Tool(action.tool), action.turn == "on", text)
@@ -70,7 +70,7 @@ def _intent(action: Action, message: str) -> Intent:
 def _limited_to(tools: tuple[str, ...]) -> type[Meaning]:
     """`Meaning`, with a schema in which no other tool can be named."""
     names: Any = Literal[tools]
-    action = create_model("Action", __base__=Action, tool=names)
+    action = create_model("Action", __base__=ProposedAction, tool=names)
     actions: Any = list[action]
     return create_model(
         "Meaning", __base__=Meaning, actions=(actions, Field(max_length=KEPT_ACTIONS))

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from gateway import metrics
+from gateway import injection, metrics
 from gateway.assistant.dictation import find_dictation
 from gateway.assistant.intents import Mood, Reading
 from gateway.assistant.interpreter import Interpreter
 from gateway.assistant.planner import Step, plan
 from gateway.assistant.reader import Reader
-from gateway.assistant.wording import sources_line, spotlights, text_of
+from gateway.assistant.wording import spotlights, text_of
 from gateway.config import Settings
 from gateway.contract import (
     SHOWN_TEXT_CHARS,
@@ -21,11 +21,12 @@ from gateway.contract import (
     clamp,
     utf16_length,
 )
-from gateway.drafts import Engine, Outcome, Question, Reply, Settle, Verdict
-from gateway.knowledge import Knowledge, wording
+from gateway.drafts import Engine, Inquiry, Outcome, Question, Reply, Verdict
+from gateway.i18n import say
+from gateway.knowledge import Knowledge, verdict_text
 from gateway.llm import Llm, LlmError
 from gateway.people import People
-from gateway.review import Review, injection
+from gateway.review import Review
 from gateway.runtime import Clock, Deadline
 from gateway.workers import Sender, Workers
 from prompts import Prompts
@@ -46,16 +47,18 @@ class _Turn:
     steps: Sequence[Step]
     engine: Engine
 
-    def reply(self, outcome: Outcome = Outcome.ANSWERED) -> Reply:
+    def reply(self, outcome: Outcome) -> Reply:
         return Reply(self._body(self._text, self.engine), outcome)
 
     def reply_with(self, verdict: Verdict, question: Question) -> Reply:
         """The panel shows only text, so the sources and the status link go into it."""
         answer, ending = verdict.answer, verdict.status_url or ""
         if answer and answer.citations:
-            titles = list(dict.fromkeys(source.title for source in answer.citations))
-            ending = clamp(sources_line(titles, self.language), SHOWN_TEXT_CHARS // 5)
-        text = "\n\n".join(filter(None, (self._text, wording(verdict, question))))
+            titles = "; ".join(dict.fromkeys(source.title for source in answer.citations))
+            ending = clamp(
+                say("assistant.sources", self.language, sources=titles), SHOWN_TEXT_CHARS // 5
+            )
+        text = "\n\n".join(filter(None, (self._text, verdict_text(verdict, question))))
         room = SHOWN_TEXT_CHARS - utf16_length(ending) - 2
         if utf16_length(text) > room:  # A reviewer's own answer may be of any length.
             text = clamp(text, room - 1) + "…"
@@ -77,6 +80,24 @@ class _Turn:
             provider=engine.provider,
             model=engine.model,
         )
+
+
+@dataclass(frozen=True, slots=True)
+class PreparedTurn:
+    turn: _Turn
+    review: Review
+    inquiry: Inquiry | None = None
+    """The company question in the message, if there is one."""
+    refused: Question | None = None
+    """The message, if it gets no action because of an injection."""
+
+    def commit(self, conn: Connection) -> Reply:
+        if self.inquiry:
+            verdict = self.review.submissions.submit(conn, self.inquiry)
+            return self.turn.reply_with(verdict, self.inquiry.question)
+        if self.refused:
+            self.review.submissions.record_injection(conn, self.refused)
+        return self.turn.reply(Outcome.REJECTED if self.refused else Outcome.ANSWERED)
 
 
 class Assistant:
@@ -101,7 +122,7 @@ class Assistant:
         self._people = people
         self._clock = clock
 
-    async def prepare(self, request: AssistantRequest, deadline: Deadline) -> Settle:
+    async def prepare(self, request: AssistantRequest, deadline: Deadline) -> PreparedTurn:
         reading, injected = await self._workers.infer(
             lambda: self._read(request.text), sender=_sender(request), deadline=deadline
         )
@@ -109,7 +130,9 @@ class Assistant:
         engine = Engine.local(EXAMPLES)
         # A question with an injection is the gate's to hold; anything else is refused here.
         if injected and (reading.intents or not may_ask):
-            return await self._refusal(request)
+            turn = self._saying("injection", request, Outcome.REJECTED)
+            message = await self._question(request, request.text)
+            return PreparedTurn(turn, self._review, refused=message)
         if not reading.sure and not injected:
             reading, engine = await self._reconsider(request, reading, deadline)
 
@@ -120,14 +143,12 @@ class Assistant:
             steps.append(Step("no_knowledge"))
         turn = _Turn(request, self._language(request), steps, engine)
         if not (reading.question and may_ask):
-            reply = turn.reply()
-            return lambda _: reply
+            return PreparedTurn(turn, self._review)
         question = await self._question(request, reading.question)
-        decide = await self._knowledge.answer(question, deadline)
-        return lambda conn: turn.reply_with(decide(conn), question)
+        return PreparedTurn(turn, self._review, await self._knowledge.inquire(question, deadline))
 
     async def fallback(self, request: AssistantRequest) -> Reply:
-        return self._saying("unavailable", request, Outcome.UNAVAILABLE)
+        return self._saying("unavailable", request, Outcome.UNAVAILABLE).reply(Outcome.UNAVAILABLE)
 
     def _read(self, message: str) -> tuple[Reading, bool]:
         """What the message means, and whether it has an injection outside dictated words."""
@@ -157,18 +178,8 @@ class Assistant:
         metrics.count_fallback(Route.ASSISTANT, cause)
         return reading, Engine.local(EXAMPLES, cause)
 
-    async def _refusal(self, request: AssistantRequest) -> Settle:
-        question = await self._question(request, request.text)
-
-        def refuse(conn: Connection) -> Reply:
-            self._review.record_injection(conn, question)
-            return self._saying("injection", request, Outcome.REJECTED)
-
-        return refuse
-
-    def _saying(self, key: str, request: AssistantRequest, outcome: Outcome) -> Reply:
-        turn = _Turn(request, self._language(request), [Step(key)], Engine.local(outcome))
-        return turn.reply(outcome)
+    def _saying(self, key: str, request: AssistantRequest, outcome: Outcome) -> _Turn:
+        return _Turn(request, self._language(request), [Step(key)], Engine.local(outcome))
 
     async def _question(self, request: AssistantRequest, text: str) -> Question:
         participant = request.participant

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from gateway.assistant.examples import read_phrases
 from gateway.assistant.intents import Control
 from gateway.assistant.planner import Step, target
 from gateway.contract import KEPT_ACTIONS, MAX_CHAT_CHARS, AssistantRequest, Spotlight
+from gateway.i18n import catalog, say
 from rag_index.text import Language
 
-_REPLIES = read_phrases("replies")
 _TWO_WAYS = (Control.MIC, Control.CAMERA, Control.SCREEN, Control.RECORDING, Control.BLUR)
 
 
@@ -22,7 +21,7 @@ def spotlights(
 ) -> list[Spotlight]:
     """Several make a tour, in the order of the steps."""
     captions = {
-        shown: _REPLIES[language][step.control]["how"]
+        shown: say(f"control.{step.control}.how", language)
         for step in steps
         if step.point and (shown := target(step.control, request))
     }
@@ -32,22 +31,21 @@ def spotlights(
     ]
 
 
-def sources_line(titles: Sequence[str], language: Language) -> str:
-    return str(_REPLIES[language]["say"]["sources"].format(sources="; ".join(titles)))
-
-
 def _sentence(step: Step, request: AssistantRequest, language: Language) -> str:
-    key, texts = step.say, _REPLIES[language]["say"]
-    values = {
+    key = step.say
+    values: dict[str, object] = {
         "kept": KEPT_ACTIONS,
         "chat_limit": MAX_CHAT_CHARS,
         "participants": request.state and request.state.participants,
     }
     if step.control:
-        words = _REPLIES[language][step.control]
-        way = words["off" if step.on is False else "on"]
-        values |= words | way | {"on": words["on"]["verb"], "off": words["off"]["verb"]}
-        values["state"] = way.get("state", "").format(texts["adverb"] * (key == "already"))
+        way = "off" if step.on is False else "on"
+        already = say("assistant.adverb", language) * (key == "already")
+        parts = {"name": "name", "how": "how", "on": "on.verb", "off": "off.verb"}
+        parts |= {name: f"{way}.{name}" for name in ("verb", "will", "state")}
+        for name, part in parts.items():
+            text = catalog(language).get(f"control.{step.control}.{part}", "")
+            values[name] = text.format(already=already)
         if key == "unsure_about" and step.control in _TWO_WAYS:
             key = "unsure_about_either"
-    return str(texts[key].format_map(values))
+    return say(f"assistant.{key}", language, **values)

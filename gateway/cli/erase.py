@@ -21,7 +21,7 @@ def command(
     settings: "Settings", tenant: str | None, users: tuple[str, ...], rooms: tuple[str, ...]
 ) -> None:
     """Erase the stored words of a person or a room. It is safe while the gateway serves."""
-    from gateway.bootstrap import open_database
+    from gateway.databases import open_database
     from gateway.erasure import erase, scrub
     from gateway.people import People
 

@@ -14,7 +14,7 @@ from gateway.cli.options import chosen_tenant, with_settings
 if TYPE_CHECKING:
     from gateway.config import Settings
     from gateway.evaluation.trials import Attempt
-    from gateway.library import Library
+    from gateway.scoped_index import ScopedIndex
     from gateway.storage import Database
 
 T = TypeVar("T")
@@ -42,20 +42,22 @@ def command(
     as_json: bool,
 ) -> None:
     """Measure search on your own QUESTIONS: a table with the columns question, path and answer."""
-    from gateway import bootstrap
+    from gateway import databases
     from gateway.evaluation import report, trials
-    from gateway.library import Library
+    from gateway.scoped_index import ScopedIndex
 
     if not (questions or decisions or calibrate):
         raise click.UsageError("give a file of questions, or --decisions")
     tenant = chosen_tenant(settings, tenant)
-    db = bootstrap.open_database(settings)
-    library = Library(settings, bootstrap.open_index(settings))
-    index = library.index
+    db = databases.open_database(settings)
+    scoped_index = ScopedIndex(settings, databases.open_index(settings))
+    index = scoped_index.index
 
-    attempts = _from_file(settings, db, library, tenant, questions, user) if questions else []
+    attempts = _from_file(settings, db, scoped_index, tenant, questions, user) if questions else []
     if decisions or not questions:
-        attempts += _each(trials.decisions(db, tenant), lambda d: trials.replay(library, tenant, d))
+        attempts += _each(
+            trials.decisions(db, tenant), lambda d: trials.replay(scoped_index, tenant, d)
+        )
     if not attempts:
         raise click.ClickException("no decision rests on a document as it is indexed now")
 
@@ -79,7 +81,7 @@ def command(
 def _from_file(
     settings: "Settings",
     db: "Database",
-    library: "Library",
+    scoped_index: "ScopedIndex",
     tenant: str,
     file: Path,
     user: str | None,
@@ -88,7 +90,7 @@ def _from_file(
     from gateway.evaluation import questions, trials
     from gateway.people import People
 
-    documents = library.index.listing(tenant)
+    documents = scoped_index.index.listing(tenant)
     if not documents:
         raise click.ClickException(f"nothing is indexed for {tenant}: run `agil-gateway index`")
     people = People(settings, db)
@@ -98,8 +100,8 @@ def _from_file(
 
     def ask(asked: questions.Asked) -> Iterable["Attempt"]:
         name = asked.user or user
-        scope = library.scope(tenant, people.reader(tenant, name) if name else anyone)
-        return trials.attempts(library.index, scope, asked.case, documents)
+        scope = scoped_index.scope(tenant, people.reader(tenant, name) if name else anyone)
+        return trials.attempts(scoped_index.index, scope, asked.case, documents)
 
     rows = questions.read(file, documents)
     for name in sorted({row.user or user or "" for row in rows}):

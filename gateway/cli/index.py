@@ -24,7 +24,7 @@ def command(
     settings: "Settings", tenant: str | None, source: str | None, reread: bool, allow_empty: bool
 ) -> None:
     """Sync every source. Exits with 1 if anything was left out."""
-    from gateway.bootstrap import open_database, open_index
+    from gateway.databases import open_database, open_index
     from gateway.indexing import summary, sync_all
     from gateway.indexing.timetables import timetables
     from gateway.people import People

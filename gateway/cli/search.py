@@ -31,27 +31,27 @@ def command(
     as_json: bool,
 ) -> None:
     """Show what a person would find for QUESTION, or for each line of standard input."""
-    from gateway import bootstrap
+    from gateway import databases
     from gateway.drafts import Asker
-    from gateway.library import Library
     from gateway.people import People
+    from gateway.scoped_index import ScopedIndex
 
     tenant = chosen_tenant(settings, tenant)
     asker = (
-        People(settings, bootstrap.open_database(settings)).reader(tenant, user)
+        People(settings, databases.open_database(settings)).reader(tenant, user)
         if user
         else Asker()
     )
-    library = Library(settings, bootstrap.open_index(settings))
-    if not any(collection == tenant for collection, _ in library.index.counts()):
+    scoped_index = ScopedIndex(settings, databases.open_index(settings))
+    if not any(collection == tenant for collection, _ in scoped_index.index.counts()):
         raise click.ClickException(f"nothing is indexed for {tenant}: run `agil-gateway index`")
-    if not library.scope(tenant, asker).sources:
+    if not scoped_index.scope(tenant, asker).sources:
         click.echo(f"{user or 'A stranger'} may read none of the sources; see --user.", err=True)
 
     stdin = click.open_file("-", encoding="utf-8-sig", errors="replace")
     for text in filter(None, map(str.strip, [" ".join(question)] if question else stdin)):
         started = time.perf_counter()
-        result = library.search(tenant, asker, text, limit=limit)
+        result = scoped_index.search(tenant, asker, text, limit=limit)
         ms = (time.perf_counter() - started) * 1000
         click.echo((_as_json if as_json else _as_text)(text, result, ms))
 

@@ -10,10 +10,10 @@ import click
 from gateway.cli.options import chosen_tenant, with_settings
 
 if TYPE_CHECKING:
+    from gateway.accounts.management import Accounts
+    from gateway.accounts.reviewers import Reviewer
+    from gateway.accounts.tokens import Tokens
     from gateway.config import Settings
-    from gateway.review import Reviewer
-    from gateway.review.accounts import Accounts
-    from gateway.review.proofs import Proofs
 
 _ROLES = click.Choice(["approver", "dept_head", "admin"])
 
@@ -46,12 +46,12 @@ def command() -> None:
 @with_settings
 def add(settings: "Settings", name: str, role: str, tenant: str | None, **more: Any) -> None:
     """Add a reviewer, and print a one-time link for setting their password."""
-    from gateway.review import Reviewer, Role
+    from gateway.accounts.reviewers import Reviewer, Role
 
     new = Reviewer(name, chosen_tenant(settings, tenant), Role(role), **more)
-    with _opened(settings) as (accounts, proofs):
+    with _opened(settings) as (accounts, tokens):
         accounts.add(None, new)
-        click.echo(proofs.password_link(None, name))
+        click.echo(tokens.password_link(None, name))
     _warn_if_unlinked(settings, new)
 
 
@@ -66,7 +66,7 @@ def add(settings: "Settings", name: str, role: str, tenant: str | None, **more: 
 @with_settings
 def change(settings: "Settings", name: str, all_namespaces: bool, **given: Any) -> None:
     """Change a reviewer's role, identity, namespaces or permissions."""
-    from gateway.review import Role
+    from gateway.accounts.reviewers import Role
 
     changes = {key: value for key, value in given.items() if value not in (None, ())}
     if all_namespaces and "namespaces" in changes:
@@ -87,7 +87,7 @@ def change(settings: "Settings", name: str, all_namespaces: bool, **given: Any) 
 def list_all(settings: "Settings") -> None:
     """List the reviewers of every tenant."""
     rows = [("NAME", "TENANT", "ROLE", "USER ID", "NAMESPACES", "TOKENS", "PERMISSIONS")]
-    with _opened(settings) as (accounts, proofs):
+    with _opened(settings) as (accounts, tokens):
         rows += [
             (
                 each.name,
@@ -95,7 +95,7 @@ def list_all(settings: "Settings") -> None:
                 each.role,
                 each.user_id or "-",
                 ",".join(each.namespaces) or "all",
-                ",".join(token.id for token in proofs.tokens(None, each.name)) or "-",
+                ",".join(token.id for token in tokens.tokens(None, each.name)) or "-",
                 ",".join(sorted(each.permissions)) or "disabled",
             )
             for each in accounts.all(None)
@@ -111,8 +111,8 @@ def list_all(settings: "Settings") -> None:
 @with_settings
 def token(settings: "Settings", name: str, days: int | None) -> None:
     """Print a new API token. It is not stored, and cannot be shown again."""
-    with _opened(settings) as (_, proofs):
-        click.echo(proofs.issue_token(None, name, days))
+    with _opened(settings) as (_, tokens):
+        click.echo(tokens.issue_token(None, name, days))
 
 
 @command.command()
@@ -121,8 +121,8 @@ def token(settings: "Settings", name: str, days: int | None) -> None:
 @with_settings
 def revoke(settings: "Settings", name: str, token_id: str | None) -> None:
     """Revoke a reviewer's API tokens."""
-    with _opened(settings) as (_, proofs):
-        click.echo(f"Tokens revoked: {proofs.revoke_tokens(None, name, token_id)}")
+    with _opened(settings) as (_, tokens):
+        click.echo(f"Tokens revoked: {tokens.revoke_tokens(None, name, token_id)}")
 
 
 @command.command()
@@ -130,8 +130,8 @@ def revoke(settings: "Settings", name: str, token_id: str | None) -> None:
 @with_settings
 def link(settings: "Settings", name: str) -> None:
     """Print a new one-time link for setting the password."""
-    with _opened(settings) as (_, proofs):
-        click.echo(proofs.password_link(None, name))
+    with _opened(settings) as (_, tokens):
+        click.echo(tokens.password_link(None, name))
 
 
 @command.command()
@@ -153,17 +153,17 @@ def enable(settings: "Settings", name: str) -> None:
 
 
 @contextmanager
-def _opened(settings: "Settings") -> Iterator[tuple["Accounts", "Proofs"]]:
-    from gateway.bootstrap import open_database
-    from gateway.review.accounts import Accounts
-    from gateway.review.proofs import Proofs
+def _opened(settings: "Settings") -> Iterator[tuple["Accounts", "Tokens"]]:
+    from gateway.accounts.management import Accounts
+    from gateway.accounts.tokens import Tokens
+    from gateway.databases import open_database
 
     with closing(open_database(settings)) as db:
-        yield Accounts(settings, db, time.time), Proofs(settings, db, time.time)
+        yield Accounts(settings, db, time.time), Tokens(settings, db, time.time)
 
 
 def _warn_if_unlinked(settings: "Settings", reviewer: "Reviewer") -> None:
-    from gateway.bootstrap import open_database
+    from gateway.databases import open_database
     from gateway.people import People
 
     with closing(open_database(settings)) as db:

@@ -10,6 +10,7 @@ import uvicorn
 from rich.console import Console
 
 from gateway import bootstrap, logs
+from gateway.accounts.reviewers import Reviewer, Role
 from gateway.bootstrap import Gateway
 from gateway.config import Settings, load
 from gateway.config.settings import DATABASE_URL, HMAC_SECRET
@@ -18,7 +19,6 @@ from gateway.demo import company, story
 from gateway.errors import GatewayError
 from gateway.indexing import summary, sync_all
 from gateway.llm import catalog
-from gateway.review import Reviewer, Role
 from gateway.web.app import create_app
 from gateway.web.console import Demo
 from gateway.web.server import Listener
@@ -46,7 +46,7 @@ def installed_model(settings: Settings) -> str | None:
 async def run(settings: Settings, listening: socket.socket, console: Console, once: bool) -> None:
     logs.configure("error", "text")
     gateway = bootstrap.build(settings, progress=console.print)
-    for report in sync_all(settings, gateway.library.index, gateway.db):
+    for report in sync_all(settings, gateway.index, gateway.db):
         console.print(summary.describe(report))
     await _load_model(gateway, console)
 
@@ -81,14 +81,14 @@ async def _load_model(gateway: Gateway, console: Console) -> None:
 
 
 def _invite(gateway: Gateway, console: Console) -> None:
-    review, url = gateway.review, gateway.settings.public_url
-    if not review.accounts.active(_ADMIN):
-        review.accounts.add(None, Reviewer(_ADMIN, company.TENANT, Role.ADMIN, user_id="vera"))
-        review.accounts.add(None, Reviewer("anna", company.TENANT, Role.APPROVER, user_id="anna"))
+    url = gateway.settings.public_url
+    if not gateway.accounts.active(_ADMIN):
+        gateway.accounts.add(None, Reviewer(_ADMIN, company.TENANT, Role.ADMIN, user_id="vera"))
+        gateway.accounts.add(None, Reviewer("anna", company.TENANT, Role.APPROVER, user_id="anna"))
     console.print(
         f"""
 Review the held answer (this link works once):
-  {review.proofs.sign_in_link(None, _ADMIN)}
+  {gateway.tokens.sign_in_link(None, _ADMIN)}
 Ask as a guest, an employee or someone in HR:
   {url}/console/demo
 Or from another terminal:

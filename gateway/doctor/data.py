@@ -9,15 +9,15 @@ from pathlib import Path
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
-from gateway.bootstrap import open_index
+from gateway import delivery
+from gateway.accounts.reviewers import active_reviewers
 from gateway.config import Settings
+from gateway.databases import open_index
 from gateway.doctor import identity
 from gateway.doctor.notes import Note, ok, problem, warning
 from gateway.indexing import last_reports
 from gateway.indexing.in_force import is_outdated
 from gateway.people import People
-from gateway.review import delivery
-from gateway.review.reviewers import active_reviewers
 from gateway.storage import Database
 from rag_index.calibration import shipped
 from rag_index.encoders import chosen_device, default_cache_dir, is_prepared

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from gateway import origins
 from gateway.config import Settings
 from gateway.doctor.notes import Note, ok, warning
 from gateway.people import People
-from gateway.review import keys
-from gateway.review.items import QUESTION, QueueName
+from gateway.review.approvals.items import QUESTION, QueueName
+from gateway.runtime import DAY
 from gateway.storage.tables.review import approval_texts, approvals, audit, audit_texts, gaps
 from rag_index.access import EVERYONE
 
@@ -47,7 +48,7 @@ def unlisted_askers(
     settings: Settings, people: People, conn: Connection, now: float
 ) -> Iterator[Note]:
     """Many of them usually mean that AGIL's ids and the directory's are of different kinds."""
-    since = now - _RECENT_DAYS * keys.DAY
+    since = now - _RECENT_DAYS * DAY
     for name, tenant in settings.tenants.items():
         if not tenant.trust_user_ids:
             continue
@@ -58,7 +59,7 @@ def unlisted_askers(
             .where(audit.c.tenant == name, audit.c.at >= since),
         )
         askers = set(conn.scalars(asked)) - {None}
-        if unlisted := askers - {keys.person(name, user) for user in people.ids(name)}:
+        if unlisted := askers - {origins.person(name, user) for user in people.ids(name)}:
             examples = ", ".join(map(repr, _held_ids(conn, name, since, unlisted)))
             yield warning(
                 _TOPIC,

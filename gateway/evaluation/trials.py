@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gateway.drafts import Asker
-from gateway.library import Library
-from gateway.review import items
+from gateway.review.approvals import items
+from gateway.scoped_index import ScopedIndex
 from gateway.storage import Database
 from gateway.storage.tables.review import approvals
 from rag_index import Index, SearchResult
@@ -72,13 +72,13 @@ def decisions(db: Database, tenant: str) -> list[Decision]:
             item.status is items.Status.APPROVED,
         )
         for item in decided
-        if (text := texts.get(item.seq)) and text.draft and text.draft.passages
+        if (text := texts.get(item.seq)) and text.question and text.draft and text.draft.passages
     ]
 
 
-def replay(library: Library, tenant: str, decision: Decision) -> Iterator[Attempt]:
+def replay(scoped_index: ScopedIndex, tenant: str, decision: Decision) -> Iterator[Attempt]:
     """A decision still counts if the same version of the same document comes first today."""
-    result = library.search(tenant, decision.asker, decision.question, limit=1)
+    result = scoped_index.search(tenant, decision.asker, decision.question, limit=1)
     for hit in result.hits:
         if (hit.document.id, hit.document.version) == (decision.document_id, decision.version):
             trial = Trial(result.confidence, decision.approved)

@@ -3,6 +3,6 @@
 from gateway.indexing.reports import last_reports
 from gateway.indexing.run import sync_all
 from gateway.indexing.schedule import jobs
-from rag_index.sync_report import Problem, SyncReport
+from rag_index.sync_report import SyncReport
 
-__all__ = ["Problem", "SyncReport", "jobs", "last_reports", "sync_all"]
+__all__ = ["SyncReport", "jobs", "last_reports", "sync_all"]

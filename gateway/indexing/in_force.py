@@ -15,7 +15,7 @@ from gateway.indexing.timetables import timetables
 from gateway.storage import Database, lock
 from gateway.storage.tables.documents import sync_settings
 from rag_index import Index
-from rag_index.documents import digest
+from rag_index.hashing import digest
 
 _FOLLOWED = {
     "tenants": {"__all__": {"sources", "directory", "ldap"}},

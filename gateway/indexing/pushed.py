@@ -12,9 +12,10 @@ from gateway.storage import Database, insert, rights
 from gateway.storage.tables.documents import pushed_documents as table
 from rag_index import Index
 from rag_index.access import NOBODY
-from rag_index.documents import Document, digest, document_id
+from rag_index.documents import Document, document_id
 from rag_index.formats import Content
 from rag_index.formats.isolation import content_from_json
+from rag_index.hashing import digest
 from rag_index.sources import Rules
 from rag_index.sync_report import SyncReport
 

@@ -12,12 +12,12 @@ from gateway.config.sources import SourceSettings
 from gateway.errors import GatewayError
 from gateway.indexing import reports, sources
 from gateway.indexing.in_force import adopt
-from gateway.indexing.lease import SyncLease
 from gateway.indexing.pushed import Pushed
 from gateway.indexing.timetables import Key, timetables
 from gateway.people import ldap, snapshots
 from gateway.runtime import Clock, Deadline
 from gateway.storage import Database, rights
+from gateway.storage.leases import Lease
 from rag_index import Index
 from rag_index.errors import RagError
 from rag_index.formats.isolation import Reader
@@ -33,6 +33,8 @@ log = logging.getLogger(__name__)
 Progress = Callable[[str, int, int | None], None]
 """Called with the name of a step, how much of it is done, and its size if that is known."""
 
+LEASE = "sync"
+"""One sync runs at a time, across commands, workers and replicas."""
 WAITING = "Waiting for another sync to end"
 
 _CAUTIONS_LAST = 7 * 86_400
@@ -51,17 +53,22 @@ def sync_all(
     reread: bool = False,
     allow_empty: bool = False,
     reading_seconds: float | None = None,
-    lease: SyncLease | None = None,
+    holder: str | None = None,
 ) -> list[SyncReport]:
     """Waits for any other sync to end. What fails is in the reports; it stops nothing else.
 
     After `reading_seconds`, the documents not yet read are left `pending`. Raises
-    `OutdatedSettings` rather than undo newer ones.
+    `OutdatedSettings` rather than undo newer ones. `holder` is of a lease that is already taken.
     """
-    lease = lease or SyncLease(clock)
+    lease = Lease(LEASE, clock, holder=holder) if holder else Lease(LEASE, clock)
     progress = progress or (lambda step, done, total: None)
     adopt(settings, db, index)  # What they close is not served while we wait.
-    with lease.held(db, lambda: progress(WAITING, 0, None)), ExitStack() as stack:
+    while not db.transact(lease.acquire, durable=False):
+        progress(WAITING, 0, None)
+        time.sleep(0.5)
+    with ExitStack() as stack:
+        stack.callback(db.transact, lease.release, durable=False)
+        stack.enter_context(lease.renewed(db))
         adopt(settings, db, index)  # Newer ones may have come meanwhile.
         run = _Run(settings, index, db, clock, progress, lease, stack, reread, allow_empty)
         return run.sync(only, reading_seconds)
@@ -74,7 +81,7 @@ class _Run:
     db: Database
     clock: Clock
     progress: Progress
-    lease: SyncLease
+    lease: Lease
     stack: ExitStack
     reread: bool
     allow_empty: bool
@@ -182,7 +189,7 @@ class _Run:
         self, report: SyncReport, queue: Iterator[None], deadline: Deadline | None
     ) -> None:
         for done, _ in enumerate(queue, 1):
-            self.lease.check()
+            self._check_lease()
             self.progress(f"{report.collection}/{report.source}", done, done + report.pending)
             if deadline and not deadline.remaining:
                 break
@@ -190,7 +197,7 @@ class _Run:
     @contextmanager
     def _step(self, report: SyncReport) -> Iterator[None]:
         """Times the step, turns its error into a failure, and stores the report so far."""
-        self.lease.check()
+        self._check_lease()
         began = time.monotonic()
         try:
             yield
@@ -199,9 +206,13 @@ class _Run:
         except Exception as error:  # The other sources must still get their new rights.
             log.exception("sync crashed", extra={"tenant": report.collection})
             report.failures.append(f"an unexpected {type(error).__name__}: see the log")
-        self.lease.check()
+        self._check_lease()
         report.seconds += time.monotonic() - began
         self._save(report, final=False)
+
+    def _check_lease(self) -> None:
+        if self.lease.is_lost:
+            raise GatewayError("this sync stalled, and another has taken over")
 
     def _save(self, report: SyncReport, *, final: bool) -> None:
         timetable = self._timetables[report.collection, report.source]

@@ -2,22 +2,23 @@
 
 import asyncio
 import logging
+import os
 import pickle
+import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
 
 from sqlalchemy import Connection
 
 from gateway.config import Settings
 from gateway.indexing import reports
 from gateway.indexing.in_force import in_force
-from gateway.indexing.lease import SyncLease
+from gateway.indexing.run import LEASE
 from gateway.indexing.timetables import Key, due, timetables
 from gateway.runtime import Clock, Job
 from gateway.storage import Database
+from gateway.storage.leases import Attempt, Lease, work_off
 from rag_index import Index
 from rag_index.sync_report import SyncReport
 
@@ -35,8 +36,8 @@ class Order:
 
     settings: Settings
     sources: list[Key]
-    holder: str
     issued_at: float
+    holder: str = ""
 
 
 def jobs(settings: Settings, db: Database, index: Index, clock: Clock) -> list[Job]:
@@ -51,23 +52,16 @@ class _Scheduler:
     clock: Clock
 
     async def run(self) -> None:
-        lease = SyncLease(self.clock)
-        order_due = partial(self._order, lease.holder)
-        if not await self.db.query(order_due):
-            return
-        # Asked again under the lease: another replica may have just finished.
-        order = await self.db.run(lambda conn: order_due(conn) if lease.acquire(conn) else None)
-        try:
-            if order:
-                status = await _carry_out(order)
-                await self.db.run(lambda conn: self._conclude(conn, order, status))
-        finally:
-            await self.db.run(lease.release)
+        await work_off(self.db, self._due, self._try)
 
-    def _order(self, holder: str, conn: Connection) -> Order | None:
+    def _due(self, conn: Connection) -> list[tuple[Lease, Order]]:
         settings, now = in_force(conn, self.settings), self.clock()
         sources = due(conn, timetables(settings), self.index.sources(), now)
-        return Order(settings, sources, holder, now) if sources else None
+        return [(Lease(LEASE, self.clock), Order(settings, sources, now))] if sources else []
+
+    async def _try(self, order: Order, lease: Lease) -> Attempt:
+        status = await _carry_out(replace(order, holder=lease.holder))
+        return Attempt(lambda conn: self._conclude(conn, order, status), goes_on=False)
 
     def _conclude(self, conn: Connection, order: Order, status: int) -> None:
         """A crash is recorded as a failure, which also keeps it from repeating at every check."""
@@ -89,12 +83,10 @@ class _Scheduler:
 
 
 async def _carry_out(order: Order) -> int:
-    packages = str(Path(__file__).parents[2])
     # The working folder stays ours, since paths in variables may be relative to it.
-    code = f"import sys; sys.path[0] = {packages!r}; import gateway.cli.scheduled as s; s.main()"
-    process = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", code, stdin=asyncio.subprocess.PIPE
-    )
+    command = sys.executable, "-P", "-m", "gateway.indexing.worker"
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    process = await asyncio.create_subprocess_exec(*command, stdin=subprocess.PIPE, env=env)
     try:
         await process.communicate(pickle.dumps(order))
         return await process.wait()

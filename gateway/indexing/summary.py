@@ -2,7 +2,7 @@
 
 from gateway.people import snapshots
 from rag_index.formats.content import tidy
-from rag_index.sync_report import Problem, SyncReport
+from rag_index.sync_report import FileProblem, SyncReport
 
 _KINDS = {
     "unread": "not read",
@@ -35,5 +35,5 @@ def describe(report: SyncReport) -> str:
     return "\n  ".join(map(tidy, [f"{head}, {report.seconds:.1f} s", *lines]))
 
 
-def _name(problem: Problem) -> str:
+def _name(problem: FileProblem) -> str:
     return f"{problem.path} ({problem.title})" if problem.title else problem.path

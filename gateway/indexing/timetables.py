@@ -15,7 +15,7 @@ from gateway.config.sources import SourceSettings
 from gateway.people import snapshots
 from gateway.storage.leases import CLOCKS_DIFFER_BY
 from gateway.storage.tables.documents import sync_reports
-from rag_index.documents import digest
+from rag_index.hashing import digest
 from rag_index.sources.base import RIGHTS_LAST
 from rag_index.stores.base import SourceState
 

@@ -2,6 +2,6 @@
 
 from gateway.knowledge.answers import Knowledge
 from gateway.knowledge.route import KnowledgeRoute
-from gateway.knowledge.texts import wording
+from gateway.knowledge.wording import verdict_text
 
-__all__ = ["Knowledge", "KnowledgeRoute", "wording"]
+__all__ = ["Knowledge", "KnowledgeRoute", "verdict_text"]

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 
 from rag_index.text import lemmas, normalize, terms, words
 from rag_index.text.forms import WORD, morphology
+from rag_index.text.numerals import CARDINALS, MONTHS, ORDINALS, SCALES, WEEKDAYS, by_name
 
 # Each entry is one meaning, named by its first word.
 _UNITS = """
@@ -18,12 +19,8 @@ _UNITS = """
     year annual год лет ежегодно ежегодный, percent процент,
     rouble ruble rub рубль руб, dollar usd доллар, euro eur евро, kb кб, mb мб, gb гб, tb тб
 """
-_CALENDAR = """
-    january январь, february февраль, march март, april апрель, june июнь, july июль,
-    august август, september сентябрь, october октябрь, november ноябрь, december декабрь,
-    monday понедельник, tuesday вторник, wednesday среда, thursday четверг, friday пятница,
-    saturday суббота, sunday воскресенье, weekday будни будний, weekend выходной
-"""
+_DAYS = [*MONTHS.values(), *WEEKDAYS.values(), ("weekday будни будний",), ("weekend выходной",)]
+_CALENDAR = ",".join(" ".join(names) for names in _DAYS if "may" not in names)  # See `_MAY`.
 _OPPOSITES = """
     before prior earlier ранее раньше перед, after later после позже позднее,
     minimum least минимум минимальный, maximum максимум максимальный,
@@ -33,21 +30,16 @@ _OPPOSITES = """
     must required mandatory обязан должен обязательный, optional необязательный,
     open открыт, closed закрыт
 """
-_NUMERALS = """
-    0.5 half половина, 1 one first один первый, 1.5 полтора, 2 two twice два двое дважды второй,
-    3 three third три трое трижды третий, 4 four fourth четыре четверо четвертый,
-    5 five fifth пять пятый, 6 six sixth шесть шестой, 7 seven seventh семь седьмой,
-    8 eight eighth восемь восьмой, 9 nine ninth девять девятый, 10 ten tenth десять десятый,
-    11 eleven одиннадцать, 12 twelve двенадцать,
-    13 thirteen тринадцать, 14 fourteen четырнадцать, 15 fifteen пятнадцать,
-    16 sixteen шестнадцать, 17 seventeen семнадцать, 18 eighteen восемнадцать,
-    19 nineteen девятнадцать, 20 twenty двадцать, 30 thirty тридцать, 40 forty сорок,
-    50 fifty пятьдесят, 60 sixty шестьдесят, 70 seventy семьдесят, 80 eighty восемьдесят,
-    90 ninety девяносто, 100 hundred сто, 200 двести, 300 триста, 400 четыреста, 500 пятьсот,
-    600 шестьсот, 700 семьсот, 800 восемьсот, 900 девятьсот, 1000 thousand тысяча тыс,
-    1000000 million миллион млн, 1000000000 billion миллиард млрд
-"""
-_SCALES = {"100", "1000", "1000000", "1000000000"}
+_NUMERALS = (
+    "0.5 half половина, 1.5 полтора, 2 twice двое дважды, 3 трое трижды, 4 четверо,"
+    + ",".join(
+        f"{value} {name}"
+        for table in (CARDINALS, ORDINALS, SCALES)
+        for name, value in by_name(table).items()
+        if value and name != "second"  # That is more often a unit.
+    )
+)
+_SCALES = set(map(str, SCALES))
 _SIGNS = {"%": "percent", "₽": "rouble", "$": "dollar", "€": "euro"}
 
 _ADDRESS = re.compile(

@@ -1,5 +1,9 @@
 """The knowledge route: AGIL's request to a question, and a verdict to AGIL's reply."""
 
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
 from gateway.config import Settings
 from gateway.contract import (
     Citation,
@@ -9,39 +13,50 @@ from gateway.contract import (
     Route,
     clamp,
 )
-from gateway.drafts import Asker, Engine, Outcome, Question, Reply, Settle, Verdict
+from gateway.drafts import Asker, Engine, Inquiry, Outcome, Question, Reply, Verdict
+from gateway.i18n import say
 from gateway.knowledge.answers import Knowledge
-from gateway.knowledge.texts import status_title, wording
+from gateway.knowledge.wording import verdict_text
 from gateway.people import People
+from gateway.review import Review
 from gateway.runtime import Clock, Deadline
 from rag_index.text import language
 
 _WIDGET_CHARS = 8000  # The widget cuts here, whatever `maxAnswerChars` says.
 
 
-class KnowledgeRoute:
-    def __init__(
-        self, settings: Settings, knowledge: Knowledge, people: People, clock: Clock
-    ) -> None:
-        self._settings = settings
-        self._knowledge = knowledge
-        self._people = people
-        self._clock = clock
+@dataclass(frozen=True, slots=True)
+class PreparedAnswer:
+    request: KnowledgeRequest
+    inquiry: Inquiry
+    review: Review
 
-    async def prepare(self, request: KnowledgeRequest, deadline: Deadline) -> Settle:
+    def commit(self, conn: Connection) -> Reply:
+        verdict = self.review.submissions.submit(conn, self.inquiry)
+        return _reply(self.request, self.inquiry.question, verdict)
+
+
+@dataclass(frozen=True, slots=True)
+class KnowledgeRoute:
+    settings: Settings
+    knowledge: Knowledge
+    review: Review
+    people: People
+    clock: Clock
+
+    async def prepare(self, request: KnowledgeRequest, deadline: Deadline) -> PreparedAnswer:
         user_id = request.user_id or request.participant_id
         name = request.participant_name or ""
-        asker = await self._people.identify_async(request.tenant_id, user_id, name)
-        question = self._question(request, asker)
-        decide = await self._knowledge.answer(question, deadline)
-        return lambda conn: _reply(request, question, decide(conn))
+        asker = await self.people.identify_async(request.tenant_id, user_id, name)
+        inquiry = await self.knowledge.inquire(self._question(request, asker), deadline)
+        return PreparedAnswer(request, inquiry, self.review)
 
     async def fallback(self, request: KnowledgeRequest) -> Reply:
         return _reply(request, self._question(request, Asker()), Verdict(Outcome.UNAVAILABLE))
 
     def _question(self, request: KnowledgeRequest, asker: Asker) -> Question:
         context = request.context or KnowledgeContext()
-        usual = self._settings.tenants[request.tenant_id].language
+        usual = self.settings.tenants[request.tenant_id].language
         return Question(
             tenant=request.tenant_id,
             route=Route.KNOWLEDGE,
@@ -49,7 +64,7 @@ class KnowledgeRoute:
             asker=asker,
             text=request.question,
             language=request.locale or language(request.question, usual),
-            arrived_at=self._clock(),
+            arrived_at=self.clock(),
             room_id=request.room_id,
             room_name=context.room_name or "",
             transcript_tail=context.transcript_tail or "",
@@ -59,13 +74,14 @@ class KnowledgeRoute:
 
 
 def _reply(request: KnowledgeRequest, question: Question, verdict: Verdict) -> Reply:
-    text, answer = wording(verdict, question), verdict.answer
+    text, answer = verdict_text(verdict, question), verdict.answer
     citations = [
         Citation(title=source.title, url=source.url, snippet=source.snippet or None)
         for source in (answer.citations if answer and request.wants_citations else ())
     ]
     if verdict.status_url and request.wants_citations:
-        citations.append(Citation(title=status_title(verdict, question), url=verdict.status_url))
+        title = say("reply.status", question.language, reference=verdict.reference)
+        citations.append(Citation(title=title, url=verdict.status_url))
     elif verdict.status_url:
         # AGIL would drop the citation, and cuts the text from its end: the link must survive.
         words = clamp(text, question.max_chars - len(verdict.status_url) - 1)

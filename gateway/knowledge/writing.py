@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from gateway.contract import utf16_length
 from gateway.drafts import Citation, Draft, Passage, Question
-from gateway.knowledge.citations import cite, topic
 from gateway.knowledge.grounding import Claim, flaw
+from gateway.knowledge.wording import cite, topic
 from gateway.llm import Llm, Message
 from gateway.runtime import Deadline
 from gateway.workers import Workers
@@ -29,7 +29,7 @@ class Statement(BaseModel):
     text: str = Field(max_length=400)
 
 
-class Answer(BaseModel):
+class ModelAnswer(BaseModel):
     answer: list[Statement] = Field(max_length=3)
 
 
@@ -72,7 +72,9 @@ class Writer:
             messages = self._messages(question, lines)
             if count == 1 or self._llm.fits(messages, _MAX_TOKENS):
                 break
-        reply = await self._llm.ask(messages, Answer, max_tokens=_MAX_TOKENS, deadline=deadline)
+        reply = await self._llm.ask(
+            messages, ModelAnswer, max_tokens=_MAX_TOKENS, deadline=deadline
+        )
         if not reply.answer:
             raise Unusable(NO_ANSWER)
         text, cited = await self._workers.infer(
@@ -100,7 +102,7 @@ class Writer:
         return [Message("system", system), Message("user", "\n\n".join(parts))]
 
     def _checked(
-        self, question: Question, reply: Answer, lines: list[_Line]
+        self, question: Question, reply: ModelAnswer, lines: list[_Line]
     ) -> tuple[str, list[_Line]]:
         texts = []
         cited: dict[int, _Line] = {}

@@ -1,7 +1,6 @@
 """The concurrency limit over all workers and replicas, kept as leases in the database."""
 
 import asyncio
-import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -11,7 +10,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from gateway.llm.admission import Priority
 from gateway.llm.errors import Declined
 from gateway.runtime import Clock
-from gateway.storage import Database, leases
+from gateway.storage import Database
+from gateway.storage.leases import Lease
 
 # Workers share no queue, so questions get ahead by asking more often.
 _POLL_SECONDS = {Priority.QUESTION: 0.03, Priority.ANALYSIS: 0.2, Priority.BACKGROUND: 0.5}
@@ -29,15 +29,11 @@ class Slots:
         self, priority: Priority, seconds: float, patience: float
     ) -> AsyncIterator[None]:
         """Hold a slot for at most `seconds`, after which a dead holder's slot frees itself."""
-        holder = uuid.uuid4().hex
         taking = None
 
-        def take(conn: Connection) -> str | None:
-            now = self._clock()
-            free = (
-                name for name in self._names if leases.acquire(conn, name, holder, now, seconds)
-            )
-            return next(free, None)
+        def take(conn: Connection) -> Lease | None:
+            slots = (Lease(name, self._clock, seconds) for name in self._names)
+            return next((slot for slot in slots if slot.acquire(conn)), None)
 
         try:
             try:
@@ -56,14 +52,14 @@ class Slots:
         finally:
             if taking:
                 # The reply need not wait for this.
-                release = asyncio.create_task(self._release(taking, holder))
+                release = asyncio.create_task(self._release(taking))
                 self._releases.add(release)
                 release.add_done_callback(self._releases.discard)
 
     async def aclose(self) -> None:
         await asyncio.gather(*self._releases)
 
-    async def _release(self, taking: asyncio.Task[str | None], holder: str) -> None:
+    async def _release(self, taking: asyncio.Task[Lease | None]) -> None:
         with suppress(SQLAlchemyError):  # Then the lease runs out by itself.
-            if name := await taking:
-                await self._db.run(lambda conn: leases.release(conn, name, holder), durable=False)
+            if slot := await taking:
+                await self._db.run(slot.release, durable=False)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from gateway.config.people import LdapSettings
-from gateway.people.ldap_client import Connection, LdapError, Record, connected
+from gateway.people.ldap_client import Connection, LdapEntry, LdapError, connected
 from gateway.people.status import ACCOUNT_DISABLED
 from rag_index import access
 from rag_index.formats.content import tidy
@@ -87,7 +87,7 @@ def read(
 
 
 class _Groups:
-    def __init__(self, server: Connection, records: Iterable[Record]) -> None:
+    def __init__(self, server: Connection, records: Iterable[LdapEntry]) -> None:
         self._names: dict[str, str] = {}
         self._holding: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         """By the way in which a group may name a member, the groups that do."""
@@ -104,7 +104,7 @@ class _Groups:
                 for value in _texts(group, attribute):
                     self._holding[attribute, value].append(dn)
 
-    def of(self, person: Record) -> tuple[str, ...]:
+    def of(self, person: LdapEntry) -> tuple[str, ...]:
         """The full name of each of their groups, and its `cn` if no other group has that."""
         # A primary group does not list its members.
         pairs = {
@@ -131,7 +131,7 @@ class _Groups:
                 yield f"{principal} names {len(bearers)} groups and grants nothing: write {exact}"
 
 
-def _all_members(server: Connection, group: Record) -> Iterator[str]:
+def _all_members(server: Connection, group: LdapEntry) -> Iterator[str]:
     """Active Directory gives the members of a large group in ranges: `member;range=0-1499`."""
     yield from _texts(group, "member")
     while name := next((name for name in group.values if name.startswith("member;range=")), None):
@@ -141,12 +141,12 @@ def _all_members(server: Connection, group: Record) -> Iterator[str]:
         group = server.entry(group.dn, [f"member;range={int(end) + 1}-*"])
 
 
-def _control(person: Record) -> int | None:
+def _control(person: LdapEntry) -> int | None:
     control = _first(person, "userAccountControl")
     return int(control) if control.isdecimal() else None
 
 
-def _is_disabled(person: Record) -> bool:
+def _is_disabled(person: LdapEntry) -> bool:
     expires = _first(person, "accountExpires")
     # It counts in 100 ns from 1601, and both 0 and the largest number mean never.
     ends_at = int(expires) / 1e7 + _WINDOWS_EPOCH if expires.isdecimal() and int(expires) else None
@@ -159,14 +159,14 @@ def _is_disabled(person: Record) -> bool:
     )
 
 
-def _texts(record: Record, attribute: str) -> list[str]:
+def _texts(record: LdapEntry, attribute: str) -> list[str]:
     values = record.values.get(attribute.lower(), [])
     if attribute.lower() == "objectguid":
         return [str(uuid.UUID(bytes_le=value)) for value in values if len(value) == 16]
     return [text for value in values if (text := tidy(value.decode(errors="replace")))]
 
 
-def _first(record: Record, attribute: str) -> str:
+def _first(record: LdapEntry, attribute: str) -> str:
     return next(iter(_texts(record, attribute)), "")
 
 

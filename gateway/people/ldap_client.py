@@ -22,7 +22,7 @@ class LdapError(GatewayError):
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class LdapEntry:
     dn: str
     values: dict[str, list[bytes]]
     """By attribute name in lower case."""
@@ -44,7 +44,7 @@ class Connection:
         self._protocol.bind_simple(dn, password)
         self._expect_success(f"the login of {dn}", self._next())
 
-    def search(self, base: str, condition: str, attributes: list[str]) -> Iterator[Record]:
+    def search(self, base: str, condition: str, attributes: list[str]) -> Iterator[LdapEntry]:
         try:
             parsed = sansldap.LDAPFilter.from_string(condition)
         except ValueError as error:
@@ -61,20 +61,20 @@ class Connection:
             if not (cookie := next((control.cookie for control in pages), b"")):
                 return
 
-    def entry(self, dn: str, attributes: list[str]) -> Record:
+    def entry(self, dn: str, attributes: list[str]) -> LdapEntry:
         self._protocol.search_request(dn, SearchScope.BASE, attributes=attributes)
-        return next(iter(self._results(dn)[0]), Record(dn, {}))
+        return next(iter(self._results(dn)[0]), LdapEntry(dn, {}))
 
     def close(self) -> None:
         self._channel.close()
 
-    def _results(self, base: str) -> tuple[list[Record], sansldap.SearchResultDone]:
+    def _results(self, base: str) -> tuple[list[LdapEntry], sansldap.SearchResultDone]:
         """Referrals to other servers are not followed."""
         records = []
         while not isinstance(message := self._next(), sansldap.SearchResultDone):
             if isinstance(message, sansldap.SearchResultEntry):
                 values = {found.name.lower(): found.values for found in message.attributes}
-                records.append(Record(message.object_name, values))
+                records.append(LdapEntry(message.object_name, values))
         self._expect_success(f"the search under {base}", message)
         return records, message
 

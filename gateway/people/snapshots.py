@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from gateway.storage import insert
 from gateway.storage.tables.documents import rosters
-from rag_index.documents import digest
+from rag_index.hashing import digest
 from rag_index.sources.accounts import Account
 
 LDAP = "(ldap)"

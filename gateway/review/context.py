@@ -8,14 +8,14 @@ from sqlalchemy import Connection
 
 from gateway.config import Settings
 from gateway.config.review import ReviewSettings
-from gateway.drafts import Standing
-from gateway.library import Library
+from gateway.delivery import Outbox
+from gateway.drafts import DocumentState
+from gateway.origins import delay_erasure
 from gateway.people import People
-from gateway.review.delivery import Outbox
-from gateway.review.locks import lock_queue
 from gateway.review.sources import Current
 from gateway.runtime import Clock
-from gateway.storage import Database
+from gateway.scoped_index import ScopedIndex
+from gateway.storage import Database, lock
 from rag_index.encoders.base import Embedder
 
 
@@ -23,7 +23,7 @@ from rag_index.encoders.base import Embedder
 class Context:
     settings: Settings
     db: Database
-    library: Library
+    scoped_index: ScopedIndex
     people: People
     embedder: Embedder
     outbox: Outbox
@@ -40,5 +40,13 @@ class Context:
             lock_queue(conn, tenant)
             yield conn
 
-    def current(self, conn: Connection, tenant: str, sources: Iterable[Standing]) -> Current:
-        return Current(conn, self.library, tenant, sources)
+    def current(self, conn: Connection, tenant: str, sources: Iterable[DocumentState]) -> Current:
+        return Current(conn, self.scoped_index, tenant, sources)
+
+
+def lock_queue(conn: Connection, tenant: str) -> None:
+    """Holds, decisions and trust changes then happen one after another, on PostgreSQL as they do
+    on SQLite. Answers that go out by themselves never wait for it.
+    """
+    delay_erasure(conn, tenant)
+    lock(conn, "queue", tenant)

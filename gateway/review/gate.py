@@ -18,11 +18,11 @@ class Reason(StrEnum):
 
 
 RISKS = frozenset({Reason.LOW_CONFIDENCE, Reason.TRIGGER_WORD, Reason.INJECTION})
-"""The reasons that apply to every draft, whatever its sources and its intent's record."""
+"""The reasons that apply to every draft, whatever its sources and its intent's earned."""
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class Earned:
     """What an intent and an asker have earned. Only sources under full review ask for it."""
 
     first_interaction: bool
@@ -39,7 +39,7 @@ class Facts:
     trigger_word: bool = False
     injection: bool = False
     previously_rejected: bool = False
-    record: Record | None = None
+    earned: Earned | None = None
 
 
 def hold_reasons(facts: Facts, min_confidence: float) -> tuple[Reason, ...]:
@@ -51,11 +51,11 @@ def hold_reasons(facts: Facts, min_confidence: float) -> tuple[Reason, ...]:
         Reason.INJECTION: facts.injection,
         Reason.PREVIOUSLY_REJECTED: facts.previously_rejected,
     }
-    if record := facts.record:
+    if earned := facts.earned:
         applies |= {
-            Reason.FIRST_INTERACTION: record.first_interaction,
-            Reason.NOT_AUTONOMOUS: not record.autonomous,
-            Reason.SAMPLED: record.autonomous and record.roll <= record.sampling_rate,
+            Reason.FIRST_INTERACTION: earned.first_interaction,
+            Reason.NOT_AUTONOMOUS: not earned.autonomous,
+            Reason.SAMPLED: earned.autonomous and earned.roll <= earned.sampling_rate,
         }
     return tuple(reason for reason in Reason if applies.get(reason))
 

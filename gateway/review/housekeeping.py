@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from gateway.review import items, keys
+from gateway.review.answers.gaps import Gaps
+from gateway.review.approvals import items
+from gateway.review.approvals.holds import Holds
+from gateway.review.approvals.items import Item, Status
+from gateway.review.autonomy.intents import Intents
+from gateway.review.autonomy.trust import Trust
 from gateway.review.context import Context
-from gateway.review.forgetting import forget_older
-from gateway.review.gaps import Gaps
-from gateway.review.holds import Holds
-from gateway.review.intents import Intents
-from gateway.review.items import Item, Status
-from gateway.review.meetings import Meetings
-from gateway.review.trust import Trust
-from gateway.review.vectors import embedded, packed
+from gateway.review.questions import embedded, packed
+from gateway.review.retention import forget_older
+from gateway.runtime import DAY
 from gateway.storage import lock
 from gateway.storage.tables.review import approvals, gaps, verified_questions
 
@@ -31,11 +31,9 @@ class Housekeeping:
     trust: Trust
     intents: Intents
     gaps: Gaps
-    meetings: Meetings
 
     def run(self) -> None:
         self._expire()
-        self.meetings.forget_ended()
         self._forget()
         self.intents.follow_encoder()
         self._follow_encoder(verified_questions)
@@ -87,7 +85,7 @@ class Housekeeping:
         while more:
             with self.context.db.write() as conn:
                 lock(conn, "retention")
-                more = forget_older(conn, now - self.context.rules.retention_days * keys.DAY, now)
+                more = forget_older(conn, now - self.context.rules.retention_days * DAY, now)
 
     def _follow_encoder(self, table: sa.Table) -> None:
         db, embedder = self.context.db, self.context.embedder

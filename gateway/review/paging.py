@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
-from gateway.review.problems import Declined, Problem
+from gateway.denials import Declined, Denial
 
 MAX_PAGE = 200
 
@@ -46,7 +46,7 @@ class Paging:
         max_scan: int = MAX_SCAN,
     ) -> Page[N]:
         if not 1 <= self.limit <= MAX_PAGE:
-            raise Declined(Problem.INVALID, cause=f"limit must be from 1 to {MAX_PAGE}")
+            raise Declined(Denial.INVALID, cause=f"limit must be from 1 to {MAX_PAGE}")
         query = query.order_by(seq.desc() if self.newest_first else seq)
         found: list[N] = []
         last, scanned, size = self._position(), 0, self.limit + 1
@@ -68,5 +68,5 @@ class Paging:
         if not self.cursor:
             return None
         if not (self.cursor.isascii() and self.cursor.isdigit() and len(self.cursor) <= 18):
-            raise Declined(Problem.INVALID, cause="cursor must be the nextCursor of a page")
+            raise Declined(Denial.INVALID, cause="cursor must be the nextCursor of a page")
         return int(self.cursor)

@@ -1,33 +1,23 @@
 """Review, put together."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 
-from sqlalchemy import Connection
-
-from gateway.config import Settings
-from gateway.library import Library
-from gateway.people import People
-from gateway.review import keys, locks
-from gateway.review.accounts import Accounts
+from gateway.review.answers.gaps import Gaps
+from gateway.review.answers.verified import VerifiedAnswers
+from gateway.review.approvals.asker_status import follow_link
+from gateway.review.approvals.decisions import Decisions
+from gateway.review.approvals.holds import Holds
+from gateway.review.approvals.meetings import Meetings
+from gateway.review.approvals.queue import Queue
+from gateway.review.audit_log import AuditLog
+from gateway.review.autonomy.intents import Intents
+from gateway.review.autonomy.trust import Trust
 from gateway.review.context import Context
-from gateway.review.decisions import Decisions
-from gateway.review.delivery import Outbox
-from gateway.review.gaps import Gaps
-from gateway.review.history import AuditLog
-from gateway.review.holds import Holds
 from gateway.review.housekeeping import EVERY, Housekeeping
-from gateway.review.intake import Intake
-from gateway.review.intents import Intents
-from gateway.review.meetings import Meetings
-from gateway.review.progress import Progress, follow_link
-from gateway.review.proofs import Proofs
-from gateway.review.queue import Queue
-from gateway.review.screening import Screen
-from gateway.review.trust import Trust
-from gateway.review.verified import VerifiedAnswers
-from gateway.runtime import Clock, Job
-from gateway.storage import Database
-from rag_index.encoders.base import Embedder
+from gateway.review.submission import Submissions
+from gateway.review.triggers import Triggers
+from gateway.runtime import Job
 
 
 class Review:
@@ -35,21 +25,9 @@ class Review:
     own, checks that reviewer's rights, and raises `Declined`. All of it is synchronous.
     """
 
-    def __init__(
-        self,
-        settings: Settings,
-        db: Database,
-        library: Library,
-        people: People,
-        embedder: Embedder,
-        outbox: Outbox,
-        clock: Clock,
-        random: Callable[[], float],
-    ) -> None:
-        self._context = context = Context(settings, db, library, people, embedder, outbox, clock)
-        self.screen = Screen(settings.review)
-        self.accounts = Accounts(settings, db, clock)
-        self.proofs = Proofs(settings, db, clock)
+    def __init__(self, context: Context, random: Callable[[], float]) -> None:
+        self._db = context.db
+        self.triggers = Triggers(context.rules.trigger_words)
         self.trust = Trust(context)
         self.intents = Intents(context, self.trust)
         self.verified = VerifiedAnswers(context)
@@ -59,37 +37,11 @@ class Review:
         self.meetings = Meetings(context, holds)
         self.queue = Queue(context, self.trust, self.verified, self.audit)
         self.decisions = Decisions(context, holds, self.trust, self.verified)
-        self.housekeeping = Housekeeping(
-            context, holds, self.trust, self.intents, self.gaps, self.meetings
+        self.housekeeping = Housekeeping(context, holds, self.trust, self.intents, self.gaps)
+        self.submissions = Submissions(
+            context, self.trust, self.intents, self.verified, self.gaps, holds, random
         )
-
-        intake = Intake(
-            context, self.screen, self.trust, self.intents, self.verified, self.gaps, holds, random
-        )
-        self.remembers = intake.remembers
-        self.recall = intake.recall
-        self.judge = intake.judge
-        self.submit = intake.submit
-        self.record_injection = intake.record_injection
-
-    def follow_link(self, token: str) -> Progress | None:
-        """What the status page at this address shows."""
-        with self._context.db.read() as conn:
-            return follow_link(self._context, conn, token)
-
-    def erased_since(
-        self,
-        conn: Connection,
-        tenant: str,
-        since: float,
-        *,
-        users: Iterable[str] = (),
-        room: str | None = None,
-    ) -> bool:
-        """Ask this first in a transaction that stores words heard at `since` or later."""
-        subjects = [keys.person(tenant, user) for user in users]
-        subjects += [keys.room(tenant, room)] if room else []
-        return locks.erased_since(conn, tenant, since, subjects)
+        self.follow_link = partial(follow_link, context)
 
     def jobs(self) -> list[Job]:
-        return [Job("review", EVERY, lambda: self._context.db.call_aside(self.housekeeping.run))]
+        return [Job("review", EVERY, lambda: self._db.call_aside(self.housekeeping.run))]

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
-from gateway.drafts import Citation, Draft, Engine, Passage, Standing
-from gateway.library import Library
-from gateway.review.problems import Declined, Problem
+from gateway.denials import Declined, Denial
+from gateway.drafts import Citation, DocumentState, Draft, Engine, Passage
+from gateway.scoped_index import ScopedIndex
 from gateway.storage.rights import LastRights, last_rights
 from rag_index.access import Audience
 
@@ -22,7 +22,7 @@ _GONE = ""
 """The version of a source that was already deleted when a person wrote the text."""
 
 
-def sources_of(draft: Draft | None) -> tuple[Standing, ...]:
+def sources_of(draft: Draft | None) -> tuple[DocumentState, ...]:
     """The documents that a draft's writer saw, the main one first."""
     return tuple(dict.fromkeys(passage.document for passage in draft.passages)) if draft else ()
 
@@ -31,20 +31,24 @@ class Current:
     """What has become of some sources. Good for as long as the transaction is."""
 
     def __init__(
-        self, conn: Connection, library: Library, tenant: str, sources: Iterable[Standing]
+        self,
+        conn: Connection,
+        scoped_index: ScopedIndex,
+        tenant: str,
+        sources: Iterable[DocumentState],
     ) -> None:
         self._conn = conn
-        self._library = library
+        self._scoped_index = scoped_index
         self._tenant = tenant
         self._sources = set(sources)
         ids = {source.document_id for source in self._sources}
-        self._documents = library.standing(tenant, ids) if ids else {}
+        self._documents = scoped_index.states(tenant, ids) if ids else {}
 
-    def get(self, source: Standing) -> Standing | None:
+    def get(self, source: DocumentState) -> DocumentState | None:
         """The document as it is now, unless it is deleted."""
         return self._documents.get(source.document_id)
 
-    def changed(self, source: Standing, passages: Iterable[Passage] = ()) -> bool:
+    def changed(self, source: DocumentState, passages: Iterable[Passage] = ()) -> bool:
         """Where its passages are known, the rest of the document does not count."""
         now = self.get(source)
         if (now.version if now else _GONE) == source.version:
@@ -52,16 +56,18 @@ class Current:
         own = _of(source, passages)
         return not (own and all(map(self._stands, own)))
 
-    def readable(self, sources: Iterable[Standing], reader: frozenset[str]) -> bool:
+    def readable(self, sources: Iterable[DocumentState], reader: frozenset[str]) -> bool:
         return all(bound.admits(reader) for source in sources for bound in self._bounds(source))
 
-    def grounds(self, text: str, source: Standing, passages: Iterable[Passage]) -> list[Passage]:
+    def grounds(
+        self, text: str, source: DocumentState, passages: Iterable[Passage]
+    ) -> list[Passage]:
         """What a person's text rests on in this source. With none, it is the whole document."""
         own = _of(source, passages)
         if not (now := self.get(source)):
             return own  # They may come back, as they do into an index that was lost.
         kept = [passage for passage in own if self._stands(passage)]
-        sections = self._library.sections(self._tenant, now)
+        sections = self._scoped_index.sections(self._tenant, now)
         if other := sections.nearest(text, besides=(passage.text for passage in kept)):
             return [*kept, Passage(now, other.headings, other.text, now.url, score=0)]
         return kept if kept == own else []
@@ -69,12 +75,12 @@ class Current:
     def _stands(self, passage: Passage) -> bool:
         if not (now := self.get(passage.document)):
             return False
-        return self._library.sections(self._tenant, now).has(passage.headings, passage.text)
+        return self._scoped_index.sections(self._tenant, now).has(passage.headings, passage.text)
 
-    def _is_past(self, source: Standing) -> bool:
+    def _is_past(self, source: DocumentState) -> bool:
         return (now := self.get(source)) is None or now.version != source.version
 
-    def _bounds(self, source: Standing) -> Iterator[Audience]:
+    def _bounds(self, source: DocumentState) -> Iterator[Audience]:
         """Today's rights rule. Text from a version that is no more keeps every right it had."""
         if now := self.get(source):
             yield now.audience
@@ -88,7 +94,9 @@ class Current:
             rows += [copy for row in rows for copy in by_version.get(row.version, ())]
         for row in rows:
             yield row.audience
-            if configured := self._library.configured_audience(self._tenant, row.source, row.path):
+            if configured := self._scoped_index.configured_audience(
+                self._tenant, row.source, row.path
+            ):
                 yield configured
 
     @cached_property
@@ -103,7 +111,7 @@ class Current:
         return by_id, by_version
 
 
-def _of(source: Standing, passages: Iterable[Passage]) -> list[Passage]:
+def _of(source: DocumentState, passages: Iterable[Passage]) -> list[Passage]:
     return [each for each in passages if each.document.document_id == source.document_id]
 
 
@@ -113,7 +121,7 @@ class Answer:
 
     text: str
     engine: Engine
-    sources: tuple[Standing, ...] = ()
+    sources: tuple[DocumentState, ...] = ()
     citations: tuple[Citation, ...] = ()
     audience: Audience | None = None
     """A limit of its own, on top of its sources'."""
@@ -155,7 +163,7 @@ class Answer:
 def written(text: str) -> str:
     """A reviewer's text without what a browser's edit box adds to it."""
     if not (text := text.replace("\r\n", "\n").strip()):
-        raise Declined(Problem.EMPTY_ANSWER)
+        raise Declined(Denial.EMPTY_ANSWER)
     if len(text) > MAX_ANSWER_CHARS:
-        raise Declined(Problem.LONG_ANSWER, most=MAX_ANSWER_CHARS)
+        raise Declined(Denial.LONG_ANSWER, most=MAX_ANSWER_CHARS)
     return text

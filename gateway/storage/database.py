@@ -69,14 +69,13 @@ class Database:
             if self._file:
                 self._file.check()
 
+    def transact(self, work: Callable[[Connection], T], *, durable: bool = True) -> T:
+        with self.write(durable=durable) as conn:
+            return work(conn)
+
     async def run(self, work: Callable[[Connection], T], *, durable: bool = True) -> T:
         """`work` in one write transaction, off the event loop."""
-
-        def transact() -> T:
-            with self.write(durable=durable) as conn:
-                return work(conn)
-
-        return await self.call(transact)
+        return await self.call(lambda: self.transact(work, durable=durable))
 
     async def query(self, work: Callable[[Connection], T]) -> T:
         """`work` in one read transaction, off the event loop."""

@@ -10,53 +10,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from gateway.review.links import STATUS_PATH
-from gateway.review.progress import Stage
-
-_MISSING = "missing"
-
-_WORDING = {
-    "en": {
-        Stage.WAITING: (
-            "A person is checking the answer",
-            "It will appear here. This page refreshes itself, and you can come back to it later.",
-        ),
-        Stage.ANSWERED: ("Your answer is ready", "A person has checked it."),
-        Stage.DECLINED: (
-            "There is no answer to give",
-            "A person looked at the question and did not release an answer. "
-            "Please ask your manager or the team in charge.",
-        ),
-        Stage.EXPIRED: ("Nobody checked the answer in time", "Please ask again."),
-        Stage.OUTDATED: (
-            "This answer is no longer available",
-            "Its sources, or access to them, have changed. Please ask again.",
-        ),
-        _MISSING: ("This link has expired or is mistyped", "Please ask your question again."),
-    },
-    "ru": {
-        Stage.WAITING: (
-            "Ответ проверяет человек",
-            "Он появится здесь. Страница обновляется сама, к ней можно вернуться позже.",
-        ),
-        Stage.ANSWERED: ("Ответ готов", "Его проверил человек."),
-        Stage.DECLINED: (
-            "Ответа не будет",
-            "Сотрудник рассмотрел вопрос и не подтвердил ответ. "
-            "Обратитесь к руководителю или в профильный отдел.",
-        ),
-        Stage.EXPIRED: ("Ответ не успели проверить", "Пожалуйста, задайте вопрос ещё раз."),
-        Stage.OUTDATED: (
-            "Этот ответ больше недоступен",
-            "Изменились его источники или доступ к ним. Пожалуйста, задайте вопрос ещё раз.",
-        ),
-        _MISSING: ("Ссылка устарела или набрана с ошибкой", "Пожалуйста, задайте вопрос ещё раз."),
-    },
-}
-_LABELS = {
-    "en": {"reference": "Reference", "question": "Your question", "sources": "Sources"},
-    "ru": {"reference": "Обращение", "question": "Ваш вопрос", "sources": "Источники"},
-}
+from gateway.i18n import say
+from gateway.review.approvals.asker_status import STATUS_PATH, Stage
 
 _FILES = resources.files("gateway.web")
 _STYLE = (_FILES / "status.css").read_text("utf-8")
@@ -82,14 +37,11 @@ async def show(request: Request) -> Response:
         language, stage = progress.question.language, progress.stage
     else:
         russian = request.headers.get("accept-language", "").lower().startswith("ru")
-        language, stage = "ru" if russian else "en", _MISSING
-    heading, explanation = _WORDING[language][stage]
+        language, stage = "ru" if russian else "en", "missing"
     page = _PAGE.render(
         language=language,
         stage=stage,
-        heading=heading,
-        explanation=explanation,
-        labels=_LABELS[language],
+        t=lambda key: say(f"status_page.{key}", language),
         progress=progress,
         style=Markup(_STYLE),
     )

@@ -20,7 +20,7 @@ class SourceError(RagError):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListedDocument:
     """A document in a listing."""
 
     path: str
@@ -76,7 +76,7 @@ class Withheld:
     cause: str
 
 
-Listed = Entry | Unlisted | Empty | Stray | Skipped | Withheld
+Listed = ListedDocument | Unlisted | Empty | Stray | Skipped | Withheld
 
 
 class Source(Protocol):
@@ -90,7 +90,7 @@ class Source(Protocol):
     def entries(self, part: str) -> Iterator[Listed]:
         """Raises `SourceError` if the listing cannot be finished."""
 
-    def load(self, entry: Entry, reader: Reader) -> Content:
+    def load(self, entry: ListedDocument, reader: Reader) -> Content:
         """Raises `Unreadable` or `SourceError`. A permalink in the result is absolute."""
 
 

@@ -8,14 +8,14 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from rag_index import formats
-from rag_index.documents import digest
 from rag_index.formats import Content, Unreadable
 from rag_index.formats.content import tidy
 from rag_index.formats.isolation import Reader
+from rag_index.hashing import digest
 from rag_index.sources.base import (
     Empty,
-    Entry,
     Listed,
+    ListedDocument,
     Rules,
     Skipped,
     SourceError,
@@ -56,7 +56,7 @@ class Folder:
                 yield Stray(f"{self.root} has no {stray!r}, which `narrow` restricts")
         yield from found
 
-    def load(self, entry: Entry, reader: Reader) -> Content:
+    def load(self, entry: ListedDocument, reader: Reader) -> Content:
         if not entry.locator:
             raise Unreadable("a link that leads out of the folder, or nowhere, is not followed")
         try:
@@ -88,7 +88,7 @@ class Folder:
                 if stat.S_ISDIR(child.lstat().st_mode):
                     inside = list(self._walk(root, child, seen))
                     yield from inside
-                    if not any(isinstance(item, Entry | Unlisted) for item in inside):
+                    if not any(isinstance(item, ListedDocument | Unlisted) for item in inside):
                         yield Empty(path)
                 else:
                     yield self._file(root, child, path)
@@ -97,12 +97,12 @@ class Folder:
             except OSError as error:
                 yield Unlisted(path, f"cannot list {path}: {error.strerror}")
 
-    def _file(self, root: Path, file: Path, path: str) -> Entry | Skipped:
+    def _file(self, root: Path, file: Path, path: str) -> ListedDocument | Skipped:
         target = Path(os.path.realpath(file)) if file.is_symlink() else file
         suffix = target.suffix.lower()  # Not a link's own, which could hide front matter.
         if target is not file and not self._owns(root, target):
             if formats.is_document(file.suffix.lower()) or target.is_dir():
-                return Entry(path, suffix, "astray", self.rules.audience(path), file.name)
+                return ListedDocument(path, suffix, "astray", self.rules.audience(path), file.name)
             return Skipped("link")
         status = target.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -110,7 +110,7 @@ class Folder:
         if not formats.is_document(suffix):
             return Skipped(_printable(Path(suffix or "no extension")))
         url = self._url(path)
-        return Entry(
+        return ListedDocument(
             path=path,
             suffix=suffix,
             # Copying tools put the modification time back; they cannot do that to `st_ctime`.

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from rag_index.documents import digest
 from rag_index.formats import Content
 from rag_index.formats.isolation import Reader
-from rag_index.sources.base import Entry, Rules, SourceError
+from rag_index.hashing import digest
+from rag_index.sources.base import ListedDocument, Rules, SourceError
 from rag_index.sources.web import Params, Web, documented
 
 _ALWAYS: Params = {"format": "json", "formatversion": 2, "maxlag": 5}
@@ -30,7 +30,7 @@ class MediaWiki:
         self._logged_in = False
         self._batch = batch
 
-    def entries(self, part: str) -> Iterator[Entry]:
+    def entries(self, part: str) -> Iterator[ListedDocument]:
         query: Params = {
             "action": "query",
             "generator": "allpages",
@@ -54,7 +54,7 @@ class MediaWiki:
                     raise SourceError("the listing does not advance")
                 position = reply["continue"]
 
-    def load(self, entry: Entry, reader: Reader) -> Content:
+    def load(self, entry: ListedDocument, reader: Reader) -> Content:
         plain = {"disableeditsection": 1, "disablelimitreport": 1, "disabletoc": 1}
         with documented("MediaWiki"):
             reply = self._call(
@@ -63,8 +63,8 @@ class MediaWiki:
             markup = reply["parse"]["text"].encode(errors="ignore")
         return reader.read(entry.suffix, markup)
 
-    def _entry(self, part: str, page: dict[str, Any]) -> Entry:
-        return Entry(
+    def _entry(self, part: str, page: dict[str, Any]) -> ListedDocument:
+        return ListedDocument(
             path=f"{part}/{page['pageid']}",
             suffix=".mediawiki-html",
             # `touched` also moves when a template of the page is edited.

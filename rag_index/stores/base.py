@@ -41,7 +41,7 @@ class Windows:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class IndexedPassage:
     """A passage, ready to be stored."""
 
     passage: Passage
@@ -126,10 +126,14 @@ class Store(Protocol):
     def vectors(self, keys: Collection[str]) -> dict[str, Floats]:
         """The stored vectors for those of the window keys that are known."""
 
-    def export(self, collection: str, ids: Collection[str]) -> dict[DocumentInfo, list[Entry]]:
+    def export(
+        self, collection: str, ids: Collection[str]
+    ) -> dict[DocumentInfo, list[IndexedPassage]]:
         """Documents as `put` takes them, with the active embedder's windows."""
 
-    def put(self, embedder: str, documents: Mapping[DocumentInfo, Sequence[Entry]]) -> None:
+    def put(
+        self, embedder: str, documents: Mapping[DocumentInfo, Sequence[IndexedPassage]]
+    ) -> None:
         """Add documents, replacing those with the same ids.
 
         Raises `EmbedderMismatch` unless `embedder` is active.

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from rag_index.documents import DocumentInfo
-from rag_index.stores.base import Entry, Store, StoreError
+from rag_index.stores.base import IndexedPassage, Store, StoreError
 
 _BATCH = 50
 _SAME_DIRECTION = 0.999
 """Stores round vectors in their own ways."""
 
-Documents = Mapping[DocumentInfo, Sequence[Entry]]
+Documents = Mapping[DocumentInfo, Sequence[IndexedPassage]]
 
 
 def copy_index(source: Store, target: Store, progress: Callable[[int], None] | None = None) -> int:

@@ -7,15 +7,17 @@ import random
 import sqlalchemy as sa
 
 from gateway import erasure
+from gateway.accounts.reviewers import Reviewer, Role
 from gateway.analysis import Analysis
 from gateway.config import Settings
 from gateway.contract import AnalysisRequest, AnalysisResponse, encode, parse
-from gateway.library import Library
+from gateway.delivery import Outbox
 from gateway.llm import Llm
 from gateway.people import People
-from gateway.review import Review, Reviewer, Role
-from gateway.review.delivery import Outbox
+from gateway.review import Review
+from gateway.review.context import Context
 from gateway.runtime import Deadline
+from gateway.scoped_index import ScopedIndex
 from gateway.storage.tables.base import metadata
 from gateway.storage.tables.outbox import outbox
 from gateway.workers import Workers
@@ -86,8 +88,10 @@ class Desk:
         self.db, self.clock, self.workers = db, clock, Workers(2)
         self.llm = Llm(llm) if llm else None
         box, people = Outbox(self.settings, clock), People(self.settings, db, clock)
-        library = Library(self.settings, None)  # Meeting items cite no documents.
-        self.review = Review(self.settings, db, library, people, None, box, clock, random.random)
+        library = ScopedIndex(self.settings, None)  # Meeting items cite no documents.
+        self.review = Review(
+            Context(self.settings, db, library, people, None, box, clock), random.random
+        )
         self.analysis = Analysis(
             self.settings, db, self.workers, self.llm, Prompts(), self.review, box, clock
         )
@@ -98,7 +102,7 @@ class Desk:
 
     async def commit(self, settle):
         """The reply's body, as AGIL would read it."""
-        self.last = await self.db.run(settle)
+        self.last = await self.db.run(settle.commit)
         return parse(AnalysisResponse, encode(self.last.body))
 
     async def send(self, *said, seconds=30, **fields):

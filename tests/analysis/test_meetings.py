@@ -6,8 +6,8 @@ import pytest
 import sqlalchemy as sa
 
 from gateway.analysis.notes.attendance import Attendance
-from gateway.analysis.notes.note import Span
-from gateway.review import Declined
+from gateway.analysis.notes.note import BatchRange
+from gateway.denials import Declined
 from gateway.storage import Database
 from gateway.storage.tables.meetings import meeting_rooms, meetings
 from tests.analysis.support import message, request, rule, segment
@@ -97,7 +97,7 @@ def test_nothing_is_shared_with_a_crowd_that_cannot_be_followed(people, is_share
     attendance = Attendance()
     for _ in range(2):
         attendance.record(map(str, range(people)), [])
-    assert attendance.all_heard()(Span(2, 2), 0) == is_shared
+    assert attendance.all_heard()(BatchRange(2, 2), 0) == is_shared
 
 
 async def test_stored_notes_stop_growing_and_keep_the_best(desk):

@@ -7,8 +7,9 @@ import threading
 import pytest
 
 from gateway.llm import estimate_tokens
-from gateway.review import Kind, Meeting, Status
-from gateway.review.decisions import Choice, Decision
+from gateway.review.approvals.decisions import Choice, Decision
+from gateway.review.approvals.items import Kind, Status
+from gateway.review.approvals.meetings import Meeting
 from gateway.storage import Database
 from tests.analysis.support import ADMIN, CARD, TENANT, message, rule, segment
 from tests.support.fake_llm import GARBAGE, HANG, REFUSE, CutOff, FakeLlm
@@ -121,7 +122,7 @@ async def test_long_speech_and_a_long_policy_are_cut_to_fit_and_all_of_it_is_rea
 
 
 async def test_more_than_a_backlog_holds_is_marked_partial(desk, fake, monkeypatch):
-    monkeypatch.setattr("gateway.analysis.backlog.MOST_TASKS", 1)
+    monkeypatch.setattr("gateway.analysis.model.queue.MOST_TASKS", 1)
     reply = await desk.send(*["Nothing to see."] * 100, RUDE, rules=[INSULTS])
     assert [finding.rule_id for finding in reply.findings] == ["ai.unchecked"]
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from gateway.analysis.notes.dates import due
 from gateway.analysis.notes.extraction import MOST_CHARS, extract
-from gateway.analysis.notes.roster import Roster
+from gateway.analysis.notes.speaker_names import SpeakerNames
 from gateway.analysis.speech import Line
 from tests.analysis.support import NAMES, segment
 
@@ -15,7 +15,7 @@ def notes_on(*said):
     """Each item is Ivan's text, or a speaker and a text."""
     turns = [("ivan", item) if isinstance(item, str) else item for item in said]
     lines = [Line(str(n), who, NAMES[who], text, n) for n, (who, text) in enumerate(turns)]
-    return extract(lines, [], Roster(NAMES.values())).notes
+    return extract(lines, [], SpeakerNames(NAMES.values())).notes
 
 
 def tasks(*said):

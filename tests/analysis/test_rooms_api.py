@@ -1,7 +1,7 @@
 import pytest
 
+from gateway.accounts.reviewers import Reviewer, Role
 from gateway.contract import Route
-from gateway.review import Reviewer, Role
 from tests.analysis.support import CARD, request, rule
 from tests.support.gateway import TENANT
 
@@ -15,10 +15,10 @@ async def test_only_those_who_review_meetings_read_a_room(start):
         await site.send(Route.ANALYSIS, batch.model_dump(exclude_none=True))
 
         async def get(path, role, **rights):
-            name, review = f"{role}{len(rights)}", site.gateway.review
-            if not review.accounts.active(name):
-                review.accounts.add(None, Reviewer(name, TENANT, role, **rights))
-            token = review.proofs.issue_token(None, name)
+            name = f"{role}{len(rights)}"
+            if not site.gateway.accounts.active(name):
+                site.gateway.accounts.add(None, Reviewer(name, TENANT, role, **rights))
+            token = site.gateway.tokens.issue_token(None, name)
             return await site.http.get(
                 f"/api/v1{path}", headers={"authorization": f"Bearer {token}"}
             )

@@ -45,7 +45,7 @@ async def window(browser, site, reviewer=None, **options):
     context = await browser.new_context(base_url=site.gateway.settings.public_url, **options)
     page = await context.new_page()
     if reviewer:
-        await page.goto(site.gateway.review.proofs.sign_in_link(None, reviewer.name))
+        await page.goto(site.gateway.tokens.sign_in_link(None, reviewer.name))
         await page.get_by_role("button").click()
         await page.wait_for_url("**/console/")
     return page

@@ -5,12 +5,14 @@ from urllib.parse import quote, urlencode
 import httpx
 from lxml import html
 
+from gateway.accounts.reviewers import Reviewer, Role
 from gateway.checker import samples
 from gateway.contract import Route
 from gateway.drafts import Draft, Engine
-from gateway.review import Meeting, MeetingText, Reason, Reviewer, Role
-from gateway.review.decisions import Choice, Decision
-from gateway.review.verified import Reuse
+from gateway.review.answers.verified import Reuse
+from gateway.review.approvals.decisions import Choice, Decision
+from gateway.review.approvals.meetings import Meeting, MeetingText
+from gateway.review.gate import Reason
 from rag_index.text import language
 from tests.support.gateway import TENANT
 
@@ -72,7 +74,7 @@ def _address(path):
 
 
 def account(site, name, role=Role.APPROVER, tenant=TENANT, **more):
-    accounts = site.gateway.review.accounts
+    accounts = site.gateway.accounts
     return accounts.active(name) or accounts.add(None, Reviewer(name, tenant, role, **more))
 
 
@@ -81,13 +83,13 @@ def admin(site):
 
 
 def with_password(site, reviewer):
-    proofs = site.gateway.review.proofs
+    proofs = site.gateway.tokens
     proofs.set_password(proofs.password_link(None, reviewer.name).rpartition("/")[2], PASSWORD)
     return reviewer.name
 
 
 async def signed_in(site, reviewer):
-    person, link = Person(site), site.gateway.review.proofs.sign_in_link(None, reviewer.name)
+    person, link = Person(site), site.gateway.tokens.sign_in_link(None, reviewer.name)
     await person.open(link)
     await person.do(link, "enter")
     return person
@@ -112,7 +114,7 @@ async def fill(site, extra=""):
     review, vera = site.gateway.review, admin(site)
     anna = account(site, "Анна Соколова", user_id="anna", namespaces=("hr", "payroll"))
     account(site, "Legal", Role.DEPT_HEAD, user_id=f"olga{extra}", email="legal@northlight.example")
-    review.proofs.issue_token(None, anna.name)
+    site.gateway.tokens.issue_token(None, anna.name)
     review.intents.save(vera, "hr", "Parental leave", [f"Can I take parental leave?{extra}"])
 
     async def hold(question, user="boris"):

@@ -7,12 +7,12 @@ from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 from sqlalchemy.exc import OperationalError
 
+from gateway.accounts.reviewers import Role
 from gateway.config import TenantSettings, load
 from gateway.config.review import ReviewSettings
 from gateway.indexing import sync_all
-from gateway.review import Role
-from gateway.review.decisions import Choice, Decision
-from gateway.review.verified import Reuse
+from gateway.review.answers.verified import Reuse
+from gateway.review.approvals.decisions import Choice, Decision
 from tests.console import browsing
 from tests.console.support import (
     BUDGET,
@@ -262,7 +262,7 @@ async def test_e_enters_the_editor_that_a_changed_source_left_open(site, window,
     item, gateway = await held(site), site.gateway
     source = company / "hr" / "benefits.md"
     source.write_text(source.read_text().replace("5 paid", "5 fully paid"))
-    sync_all(gateway.settings, gateway.library.index, gateway.db)
+    sync_all(gateway.settings, gateway.index, gateway.db)
     page = await window(approver(site))
     await page.goto(f"/console{item}")
     await expect(page.get_by_text("Changed since this draft was made")).to_be_visible()
@@ -380,7 +380,7 @@ async def test_only_a_letter_of_another_script_goes_by_its_position(site, window
 
 async def test_every_page_passes_axe_and_fits_a_phone(site, window):
     paths = [f"/console{path}" for path in await fill(site)]
-    paths.append(site.gateway.review.proofs.password_link(None, "Legal"))
+    paths.append(site.gateway.tokens.password_link(None, "Legal"))
     page, axe, faults = await window(admin(site)), Axe(), []
 
     async def examine():

@@ -1,7 +1,7 @@
 import pytest
 
+from gateway.accounts.reviewers import Role
 from gateway.indexing import sync_all
-from gateway.review import Role
 from tests.console.support import (
     BUDGET,
     INSURANCE,
@@ -125,7 +125,7 @@ async def test_a_draft_whose_source_changed_can_only_be_edited(site, northlight)
     item, gateway = await held(site), site.gateway
     source = northlight.parent / "hr" / "benefits.md"
     source.write_text(source.read_text().replace("5 paid", "seven paid"))
-    sync_all(gateway.settings, gateway.library.index, gateway.db)
+    sync_all(gateway.settings, gateway.index, gateway.db)
 
     page = await (await signed_in(site, admin(site))).open(item)
     assert "Changed since this draft was made: Benefits" in page.text

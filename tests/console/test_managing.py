@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from gateway.accounts.reviewers import Role
 from gateway.checker import samples
 from gateway.contract import Route
 from gateway.indexing import sync_all
-from gateway.review import Role
 from gateway.storage.tables.base import metadata
 from tests.console.support import (
     BUDGET,
@@ -98,7 +98,7 @@ async def test_audit_search_and_export_use_the_readers_dates(site, vera, clock):
 
 
 async def test_an_admin_adds_changes_and_disables_a_reviewer(site, vera):
-    review, anna = site.gateway.review, Person(site)
+    anna = Person(site)
     form = {"name": "Анна К.", "role": "approver", "user_id": "anna", "namespace": "hr"}
     invitation = (await vera.do("/reviewers/new", "add", **form)).value("//*[@id='link']/@value")
     await anna.open(invitation)
@@ -107,12 +107,12 @@ async def test_an_admin_adds_changes_and_disables_a_reviewer(site, vera):
 
     page = link(await vera.open("/reviewers"), "Анна К.")
     await vera.do(page, "save", **form | {"role": "dept_head", "meetings": "yes"})
-    assert review.accounts.active("Анна К.").role is Role.DEPT_HEAD
+    assert site.gateway.accounts.active("Анна К.").role is Role.DEPT_HEAD
     assert (await anna.open("/meetings")).status == 200
 
-    first, second = (review.proofs.issue_token(None, "Анна К.") for _ in range(2))
+    first, second = (site.gateway.tokens.issue_token(None, "Анна К.") for _ in range(2))
     await vera.do(page, "revoke", token=first[4:12])
-    assert [bool(review.proofs.holder(token)) for token in (first, second)] == [False, True]
+    assert [bool(site.gateway.tokens.holder(token)) for token in (first, second)] == [False, True]
     await vera.do(page, "disable")
     assert not await anna.is_signed_in()
 
@@ -149,7 +149,7 @@ async def test_every_page_and_the_playground_work_on_postgresql(
 ):
     monkeypatch.setenv("GATEWAY_DATABASE_URL", postgres_url)
     async with open_site() as site:
-        sync_all(site.gateway.settings, site.gateway.library.index, site.gateway.db)
+        sync_all(site.gateway.settings, site.gateway.index, site.gateway.db)
         paths, vera = await fill(site), await signed_in(site, admin(site))
         missing = {path for path in paths if (await vera.open(path)).status != 200}
         trial = await vera.do("/playground", "ask", user="anna", text=f"{SALARY}\0")

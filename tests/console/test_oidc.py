@@ -3,8 +3,8 @@
 import httpx
 import pytest
 
+from gateway.accounts.reviewers import Permission, Role
 from gateway.config.console import ConsoleSettings, OidcSettings
-from gateway.review import Permission, Role
 from gateway.web.console.oidc import reviewer_from
 from tests.console import provider
 from tests.console.support import Person, account, admin, signed_in, with_password
@@ -76,13 +76,13 @@ async def test_a_flow_begun_on_one_replica_ends_on_another_with_the_groups_role(
         second.http.cookies.update(first.http.cookies)
         page = await second.open(consent(address, ["sales", "hr"]))
 
-    anna = site.gateway.review.accounts.active("Anna")
+    anna = site.gateway.accounts.active("Anna")
     assert page.path == "/console/audit"
     assert (anna.role, anna.namespaces, anna.user_id) == (Role.APPROVER, ("hr",), "anna")
 
 
 async def test_each_sign_in_follows_the_groups_and_without_one_there_is_no_way_in(site):
-    accounts = site.gateway.review.accounts
+    accounts = site.gateway.accounts
     await sign_in(site, ["it"])
     assert accounts.active("Anna").can(Permission.REVIEW_MEETINGS)
     await sign_in(site, ["hr"])
@@ -93,7 +93,7 @@ async def test_each_sign_in_follows_the_groups_and_without_one_there_is_no_way_i
 
 async def test_a_disabled_account_stays_out(site):
     await sign_in(site, ["hr"])
-    site.gateway.review.accounts.change(None, "Anna", disabled=True)
+    site.gateway.accounts.change(None, "Anna", disabled=True)
     assert "is disabled" in (await sign_in(site, ["hr"])).text
 
 

@@ -9,8 +9,8 @@ import openpyxl
 import pytest
 from sqlalchemy.exc import OperationalError
 
+from gateway.accounts.reviewers import Role
 from gateway.indexing import sync_all
-from gateway.review import Role
 from gateway.web import console
 from gateway.web.console.serving import MAX_FORM_BYTES
 from rag_index.access import EVERYONE, Audience
@@ -32,14 +32,14 @@ def assert_is_text(page):
 async def test_markup_stays_text_on_every_page_in_both_languages(site, northlight):
     gateway = site.gateway
     (northlight.parent / "hr" / f"{MARKUP}.pdf").write_text("not a PDF")
-    sync_all(gateway.settings, gateway.library.index, gateway.db)
+    sync_all(gateway.settings, gateway.index, gateway.db)
     blocks = (
         Block("heading", f"Bicycles{MARKUP}", 2),
         Block("paragraph", f"A stolen bicycle is reported to security in room 12.{MARKUP}"),
     )
     title, audience = f"Theft{MARKUP}", Audience.of([EVERYONE])
     url = f"javascript:alert(1)//https://{MARKUP}"
-    gateway.library.index.put([Document(TENANT, "hr/hr", "theft", title, audience, blocks, url)])
+    gateway.index.put([Document(TENANT, "hr/hr", "theft", title, audience, blocks, url)])
     question = f"Where do I report a stolen bicycle?{MARKUP}"
     paths = [*await fill(site, MARKUP), await held(site, question)]
     person = await signed_in(site, admin(site))

@@ -2,10 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gateway.accounts import throttle
+from gateway.accounts.reviewers import Role
+from gateway.accounts.throttle import Throttle
 from gateway.config.console import ConsoleSettings
-from gateway.review import Role
-from gateway.web.console import throttle
-from gateway.web.console.throttle import Throttle
 from gateway.web.console.visit import LIVE_HEADER
 from tests.console.support import PASSWORD, Person, account, admin, held, signed_in, with_password
 
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.anyio
 async def test_a_password_link_sets_the_password_once_and_ends_older_sessions(site):
     anna = account(site, "anna")
     before, person = await signed_in(site, anna), Person(site)
-    link = site.gateway.review.proofs.password_link(None, "anna")
+    link = site.gateway.tokens.password_link(None, "anna")
     await person.open(link)
 
     assert "differ" in (await person.do(link, "set", password=PASSWORD, again="another")).text
@@ -27,7 +27,7 @@ async def test_a_password_link_sets_the_password_once_and_ends_older_sessions(si
 
 
 async def test_opening_a_sign_in_link_does_not_use_it_up_but_signing_in_does(site):
-    link = site.gateway.review.proofs.sign_in_link(None, admin(site).name)
+    link = site.gateway.tokens.sign_in_link(None, admin(site).name)
     scanner, person = Person(site), Person(site)
     await scanner.open(link)
     await person.open(link)
@@ -105,16 +105,16 @@ async def test_a_session_in_use_ends_after_its_hours(site, clock):
 
 async def test_disabling_an_account_ends_its_sessions_for_good(site):
     person = await signed_in(site, account(site, "anna"))
-    site.gateway.review.accounts.change(None, "anna", disabled=True)
+    site.gateway.accounts.change(None, "anna", disabled=True)
     assert not await person.is_signed_in()
-    site.gateway.review.accounts.change(None, "anna", disabled=False)
+    site.gateway.accounts.change(None, "anna", disabled=False)
     assert not await person.is_signed_in()
 
 
 async def test_a_change_of_role_applies_to_a_running_session(site):
     person = await signed_in(site, admin(site))
     assert (await person.open("/reviewers")).status == 200
-    site.gateway.review.accounts.change(None, "vera", role=Role.APPROVER)
+    site.gateway.accounts.change(None, "vera", role=Role.APPROVER)
     assert (await person.open("/reviewers")).status == 403
 
 

@@ -7,15 +7,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gateway.accounts.reviewers import Role
+from gateway.audit import AuditAction
 from gateway.contract import Route
+from gateway.denials import Denial
 from gateway.drafts import Outcome
-from gateway.review import Kind, Problem, Reason, Role, Status
-from gateway.review.audit import Action
-from gateway.review.verified import State
+from gateway.i18n import catalog
+from gateway.review.answers.verified import State
+from gateway.review.approvals.items import Kind, Status
+from gateway.review.gate import Reason
 from gateway.web import console
+from gateway.web.console.i18n import Translator
 from gateway.web.console.marks import cut, difference
-from gateway.web.console.voice import Voice, catalog
 from tests.console.support import Person
+
+RUSSIAN_NEEDS_LESS = {
+    f"assistant.{name}" for name in ("left_on", "unsure_about", "unsure_about_either")
+}
+"""There the name of a control would need another case."""
 
 
 def placeholders(text):
@@ -25,14 +34,14 @@ def placeholders(text):
 def test_both_languages_fill_in_the_same_values_and_have_their_plural_forms():
     for key, english in catalog("en").items():
         russian = catalog("ru")[key]
-        assert placeholders(english) == placeholders(russian), key
+        assert placeholders(english) == placeholders(russian) or key in RUSSIAN_NEEDS_LESS, key
         assert (english.count("|"), russian.count("|")) in ((0, 0), (1, 2)), key
 
 
 @pytest.mark.parametrize(
     ("section", "members"),
     [
-        *(("action", Action), ("status", Status), ("reason", Reason), ("why", Reason)),
+        *(("action", AuditAction), ("status", Status), ("reason", Reason), ("why", Reason)),
         *(("role", Role), ("kind", Kind), ("state", State), ("outcome", Outcome), ("route", Route)),
     ],
 )
@@ -41,7 +50,7 @@ def test_every_name_that_a_page_may_show_has_a_text(section, members):
 
 
 def test_every_problem_has_a_text_that_needs_only_its_own_values():
-    for problem in Problem:
+    for problem in Denial:
         text = catalog("en")[f"problem.{problem.name.lower()}"]
         assert placeholders(text) <= placeholders(problem.value[1]), problem
 
@@ -58,7 +67,7 @@ def test_every_text_that_the_code_names_exists():
 
 
 def test_russian_words_agree_with_their_number():
-    t = Voice("ru", UTC, now=0)
+    t = Translator("ru", UTC, now=0)
     shown = [t("queue.same", n=n).split(",")[0] for n in (21, 3, 11)]
     assert shown == ["21 вопрос", "3 вопроса", "11 вопросов"]
 

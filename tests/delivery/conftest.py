@@ -5,8 +5,10 @@ from contextlib import ExitStack
 import pytest
 import trustme
 
+from gateway import origins
 from gateway.config import Settings
-from gateway.review.delivery import Outbox, backlog, couriers
+from gateway.delivery import Outbox, backlog, couriers
+from gateway.erasure import erase
 from gateway.storage import Database
 from gateway.storage.migrations import migrate
 from gateway.storage.tables.outbox import outbox
@@ -22,16 +24,24 @@ class Post:
             tenants={"acme": tenant, "other": tenant}, outbound={"ca_file": ca_file}
         )
         self.db = db
+        self.clock = clock
         self.outbox = Outbox(self.settings, clock)
         self.couriers = couriers(self.settings, db, clock)
 
-    def publish(self, data=None, type="approval.created", tenant="acme", **about):
+    def publish(
+        self, data=None, type="approval.created", tenant="acme", user=None, users=(), room=None
+    ):
+        about = [origins.person(tenant, each) for each in (user, *users) if each]
+        about += [origins.room(tenant, room)] if room else []
         with self.db.write() as conn:
-            return self.outbox.publish(conn, tenant, type, data or {}, **about)
+            return self.outbox.publish(conn, tenant, type, data or {}, about)
 
     def notify(self, reference="K7Q2", link="https://ai.corp.example/console/a/1", **options):
         with self.db.write() as conn:
             self.outbox.notify_reviewers(conn, "acme", "new", reference, link, **options)
+
+    def erase(self, **whose):
+        return erase(self.settings, self.db, self.clock, "acme", **whose)["messages"]
 
     async def deliver(self):
         return sum([await courier.deliver() for courier in self.couriers])

@@ -67,7 +67,7 @@ async def test_an_asker_gets_a_reference_and_a_link_in_their_language(post, smtp
     office = post(boxes.settings(reviewers=["hr@corp.example"]))
     with office.db.write() as conn:
         office.outbox.notify_asker(
-            conn, "acme", "anna@corp.example", "K7Q2", LINK, user="anna", language="ru"
+            conn, "acme", "anna@corp.example", "K7Q2", LINK, (), language="ru"
         )
     await office.deliver()
 

@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
-from gateway.review.delivery import jobs
-from gateway.review.delivery.courier import backoff
+from gateway.delivery import jobs
+from gateway.delivery.courier import backoff
 from tests.support.clock import DAY
 from tests.support.loopback import Answer
 
@@ -71,7 +71,7 @@ async def test_a_worker_that_dies_while_sending_is_replaced(shared_post, receive
 
 
 async def test_a_slow_send_keeps_its_lease(post, receiver, clock, monkeypatch):
-    monkeypatch.setattr("gateway.review.delivery.courier._LEASE", 0.03)
+    monkeypatch.setattr("gateway.delivery.courier._LEASE", 0.03)
     slow, other = (post({"webhooks": [receiver.hook()]}) for _ in range(2))
     slow.publish()
     task, release = await stalled(slow, receiver)
@@ -114,10 +114,9 @@ async def test_erasure_drops_exactly_the_messages_about_the_subject(shared_post,
     kept = [post.publish(user="anna2"), post.publish(room="anna"), post.publish()]
     kept.append(post.publish(tenant="other", user="anna"))
 
-    with post.db.write() as conn:
-        assert post.outbox.erase(conn, "acme") == 0
-        assert post.outbox.erase(conn, "acme", user="anna") == 2
-        assert post.outbox.erase(conn, "acme", room="%" * 5000) == 1
+    assert post.erase() == 0
+    assert post.erase(users=["anna"]) == 2
+    assert post.erase(rooms=["%" * 5000]) == 1
     await post.deliver()
     assert receiver.ids == kept
 
@@ -126,8 +125,7 @@ async def test_erasure_during_a_run_stops_the_rest_and_loses_no_newer_event(shar
     post = shared_post({"webhooks": [receiver.hook()]})
     in_flight, _ = post.publish(user="anna"), post.publish(user="anna")
     task, release = await stalled(post, receiver)
-    with post.db.write() as conn:
-        post.outbox.erase(conn, "acme", user="anna")
+    post.erase(users=["anna"])
     newer = post.publish(user="boris")
     release.set()
     await task

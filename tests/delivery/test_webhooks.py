@@ -141,7 +141,7 @@ async def test_a_channel_hears_only_of_its_namespaces_and_never_an_askers_link(p
     for namespace in ("hr", "it", None):
         office.notify(namespace=namespace)
     with office.db.write() as conn:
-        office.outbox.notify_asker(conn, "acme", "a@corp.example", "K7Q2", "https://s", user="a")
+        office.outbox.notify_asker(conn, "acme", "a@corp.example", "K7Q2", "https://s", ())
     assert await office.deliver() == 1
 
 

@@ -6,9 +6,10 @@ import pytest
 import sqlalchemy as sa
 from click.testing import CliRunner
 
+from gateway import audit
+from gateway.accounts.reviewers import Reviewer, Role
 from gateway.cli import main
 from gateway.errors import GatewayError
-from gateway.review import Reviewer, Role, audit
 from gateway.storage import Database
 from gateway.storage.backups import back_up, restore
 from gateway.storage.migrations import migrate
@@ -27,9 +28,8 @@ async def test_after_losing_all_data_a_held_answer_can_still_be_approved(
 ):
     question = "Сколько дней ежегодного отпуска?"
     async with start() as site:
-        review = site.gateway.review
-        review.accounts.add(None, Reviewer("Vera", TENANT, Role.ADMIN, user_id="vera"))
-        headers = {"authorization": f"Bearer {review.proofs.issue_token(None, 'Vera')}"}
+        site.gateway.accounts.add(None, Reviewer("Vera", TENANT, Role.ADMIN, user_id="vera"))
+        headers = {"authorization": f"Bearer {site.gateway.tokens.issue_token(None, 'Vera')}"}
         held = await site.ask(question, "olga")
         copy = run(northlight, "backup", tmp_path).stdout.strip()
 
@@ -60,7 +60,7 @@ def test_a_postgresql_backup_restores_only_into_an_empty_database(postgres_url, 
     with closing(Database(postgres_url)) as db:
         migrate(db)
         with db.write() as conn:
-            audit.record(conn, TENANT, 1.0, audit.Action.ERASED)
+            audit.record(conn, TENANT, 1.0, audit.AuditAction.ERASED)
     back_up(postgres_url, tmp_path / "state.dump")
     with pytest.raises(GatewayError, match="empty database"):
         restore(postgres_url, tmp_path / "state.dump")
@@ -70,7 +70,7 @@ def test_a_postgresql_backup_restores_only_into_an_empty_database(postgres_url, 
         with pytest.raises(GatewayError, match="stop the gateway"):
             restore(other, tmp_path / "state.dump")
         with db.write() as conn:
-            audit.record(conn, TENANT, 2.0, audit.Action.ERASED)
+            audit.record(conn, TENANT, 2.0, audit.AuditAction.ERASED)
             assert conn.scalars(sa.select(audit_table.c.at).order_by("seq")).all() == [1.0, 2.0]
 
 

@@ -7,7 +7,7 @@ import pytest
 import trustme
 
 from gateway.people import People, ldap
-from gateway.people.ldap_client import Record
+from gateway.people.ldap_client import LdapEntry
 from rag_index import access
 from tests.sources.conftest import company  # noqa: F401
 from tests.sources.servers import accepting
@@ -159,9 +159,9 @@ def test_groups_of_one_name_do_not_merge_and_each_has_an_exact_name(connect):
 
 
 def test_a_group_cannot_take_the_exact_name_of_another():
-    board = Record("cn=Board,dc=corp", {"cn": [b"Board"]})
-    twin = Record("cn=x,dc=corp", {"cn": [b"cn=Board,dc=corp"], "member": [b"cn=anna"]})
-    assert ldap._Groups(None, [board, twin]).of(Record("cn=anna", {})) == ("cn=x,dc=corp",)
+    board = LdapEntry("cn=Board,dc=corp", {"cn": [b"Board"]})
+    twin = LdapEntry("cn=x,dc=corp", {"cn": [b"cn=Board,dc=corp"], "member": [b"cn=anna"]})
+    assert ldap._Groups(None, [board, twin]).of(LdapEntry("cn=anna", {})) == ("cn=x,dc=corp",)
 
 
 def test_a_running_server_learns_of_a_sync_and_forgets_it_after_a_day(connect, monkeypatch):
@@ -194,17 +194,21 @@ def test_the_members_of_a_large_group_are_fetched_range_by_range():
     class ActiveDirectory:
         def entry(self, dn, attributes):
             assert attributes == ["member;range=1500-*"]
-            return Record(dn, {"member;range=1500-*": [b"CN=Last"]})
+            return LdapEntry(dn, {"member;range=1500-*": [b"CN=Last"]})
 
-    large = Record("CN=All", {"cn": [b"All"], "member;range=0-1499": [b"CN=First"]})
+    large = LdapEntry("CN=All", {"cn": [b"All"], "member;range=0-1499": [b"CN=First"]})
     groups = ldap._Groups(ActiveDirectory(), [large])
     assert (
-        groups.of(Record("cn=last", {})) == groups.of(Record("cn=first", {})) == ("All", "cn=all")
+        groups.of(LdapEntry("cn=last", {}))
+        == groups.of(LdapEntry("cn=first", {}))
+        == ("All", "cn=all")
     )
 
 
 def test_a_primary_group_counts_although_it_lists_no_members():
-    everybody = Record("CN=Domain Users", {"cn": [b"Domain Users"], "primarygrouptoken": [b"513"]})
+    everybody = LdapEntry(
+        "CN=Domain Users", {"cn": [b"Domain Users"], "primarygrouptoken": [b"513"]}
+    )
     groups = ldap._Groups(None, [everybody])
-    assert "Domain Users" in groups.of(Record("cn=anna", {"primarygroupid": [b"513"]}))
-    assert groups.of(Record("cn=guest", {"primarygroupid": [b"514"]})) == ()
+    assert "Domain Users" in groups.of(LdapEntry("cn=anna", {"primarygroupid": [b"513"]}))
+    assert groups.of(LdapEntry("cn=guest", {"primarygroupid": [b"514"]})) == ()

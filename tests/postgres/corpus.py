@@ -5,7 +5,7 @@ import numpy as np
 from rag_index.access import Audience, Scope
 from rag_index.documents import Block, Document
 from rag_index.passages import Passage
-from rag_index.stores.base import Entry, Query, Windows
+from rag_index.stores.base import IndexedPassage, Query, Windows
 
 EMBEDDER, DIMENSION = "made-up", 16
 
@@ -22,7 +22,7 @@ def document(name, terms, vectors, audience=("everyone",), collection="acme"):
     blocks = (Block("paragraph", name),)
     info = Document(collection, "wiki", name, name, Audience.of(audience), blocks).info
     windows = Windows([f"{name}/{number}" for number in range(len(vectors))], unit(vectors))
-    return {info: [Entry(Passage((), "", blocks), terms, windows)]}
+    return {info: [IndexedPassage(Passage((), "", blocks), terms, windows)]}
 
 
 def corpus(size):

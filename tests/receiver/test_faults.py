@@ -7,13 +7,14 @@ from contextlib import closing
 
 import pytest
 
+from gateway.accounts.reviewers import Reviewer, Role
 from gateway.checker import samples
 from gateway.config.llm import LlmSettings
 from gateway.config.review import ReviewSettings
 from gateway.config.settings import Budgets, ServerSettings
 from gateway.contract import Route
 from gateway.erasure import erase
-from gateway.review import Reviewer, Role
+from gateway.review.submission import Submissions
 from tests.support.fake_llm import DISCONNECT, GARBAGE, HANG, REFUSE, CutOff, FakeLlm
 from tests.support.gateway import TENANT
 from tests.support.loopback import serving
@@ -107,11 +108,11 @@ async def test_a_failed_commit_takes_its_hold_with_it(start):
         assert site.count("approvals") == 0
 
 
-async def test_a_commit_that_outlasts_its_reply_stores_nothing(start):
+async def test_a_commit_that_outlasts_its_reply_stores_nothing(start, monkeypatch):
     late = threading.Event()
     async with start(budgets=Budgets(knowledge=2)) as site:
-        submit = site.gateway.review.submit
-        site.gateway.review.submit = lambda *given: late.wait() and submit(*given)
+        submit = Submissions.submit
+        monkeypatch.setattr(Submissions, "submit", lambda *given: late.wait() and submit(*given))
         assert (await site.ask("Какой штраф за опоздание?")).outcome == "unavailable"
         late.set()
     assert site.count("approvals") == 0
@@ -170,7 +171,7 @@ async def test_a_late_batch_obeys_an_erasure_made_meanwhile(start):
 async def test_slow_rest_handlers_leave_agils_requests_their_database_threads(start):
     async with start(server=ServerSettings(database_connections=2)) as site:
         released = threading.Event()
-        site.gateway.review.proofs.holder = lambda token: released.wait() and None
+        site.gateway.tokens.holder = lambda token: released.wait() and None
         headers = {"authorization": "Bearer any"}
         calls = [site.http.get("/api/v1/approvals", headers=headers) for _ in range(20)]
         slow = asyncio.gather(*calls)

@@ -2,7 +2,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
-from gateway.review import Declined
+from gateway.denials import Declined
 from gateway.storage import Database
 from gateway.storage.migrations import migrate
 from rag_index import Index

@@ -14,16 +14,21 @@ import sqlalchemy as sa
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
+from gateway.accounts.management import Accounts
+from gateway.accounts.reviewers import Reviewer, Role
+from gateway.accounts.tokens import Tokens
 from gateway.config import Settings
+from gateway.delivery import Outbox
 from gateway.drafts import Citation, Draft, Engine, Found, Outcome, Passage, Question
-from gateway.library import Library
 from gateway.people import People
-from gateway.review import Review, Reviewer, Role
-from gateway.review.decisions import Choice, Decision
-from gateway.review.delivery import Outbox
-from gateway.review.history import AuditFilter
+from gateway.review import Review
+from gateway.review.approvals.decisions import Choice, Decision
+from gateway.review.approvals.queue import QueueFilter
+from gateway.review.audit_log import AuditFilter
+from gateway.review.context import Context
 from gateway.review.paging import Paging
-from gateway.review.queue import QueueFilter
+from gateway.review.screening import screened
+from gateway.scoped_index import ScopedIndex
 from gateway.storage import rights
 from gateway.storage.tables import schema
 from gateway.storage.tables.outbox import outbox
@@ -98,17 +103,19 @@ class Desk:
         self.settings = Settings.model_validate(
             {"tenants": {self.tenant: section}, "review": rules, "llm": {"model": llm}}
         )
-        self.library = Library(self.settings, self.index)
+        self.library = ScopedIndex(self.settings, self.index)
         self.directory = People(self.settings)
         self.embedder = embedder or self.index.encoders.embedder
         parts = self.library, self.directory, self.embedder, Outbox(self.settings, self.clock)
-        self.review = Review(self.settings, self.db, *parts, self.clock, lambda: self.roll)
+        self.accounts = Accounts(self.settings, self.db, self.clock)
+        self.tokens = Tokens(self.settings, self.db, self.clock)
+        self.review = Review(Context(self.settings, self.db, *parts, self.clock), lambda: self.roll)
 
     # The company.
 
     def hire(self, name, role=Role.APPROVER, **more):
         new = Reviewer(f"{name}.{self.tenant}", self.tenant, role, **more)
-        return self.review.accounts.add(None, new)
+        return self.accounts.add(None, new)
 
     def move(self, user, group):
         """To another group or, with `None`, out of the company."""
@@ -154,7 +161,7 @@ class Desk:
         question = Question(
             self.tenant, "knowledge", uuid.uuid4().hex, asker, text, "en", self.clock(), room
         )
-        standing = self.library.standing(self.tenant, list(map(self.id_of, pages)))
+        standing = self.library.states(self.tenant, list(map(self.id_of, pages)))
         passages = tuple(
             Passage(document, (), self.pages[page], document.url, 1.0)
             for page in pages
@@ -168,17 +175,14 @@ class Desk:
             cited = (Citation(main.document.title, main.url, quote),)
             draft = Draft(quote, confidence, engine, passages, (quote,), cited)
         found = Found(passages, confidence, embedding(self.embedder, text))
-        return replace(question, **more), draft, found
+        return screened(self.review.triggers, replace(question, **more), found, draft)
 
-    def settle(self, question, draft, found):
+    def settle(self, inquiry):
         with self.db.write(durable=False) as conn:
-            review = self.review
-            return review.recall(conn, question, found) or review.submit(
-                conn, question, draft, found
-            )
+            return self.review.submissions.submit(conn, inquiry)
 
     def ask(self, *arguments, **more):
-        return self.settle(*self.prepare(*arguments, **more))
+        return self.settle(self.prepare(*arguments, **more))
 
     def hold(self, *arguments, **more):
         verdict = self.ask(*arguments, **more)
@@ -246,9 +250,11 @@ class Desk:
 
     def http(self, by=None):
         """A client with this reviewer's token, or with none."""
-        self._app.state.gateway = SimpleNamespace(db=self.db, review=self.review)
+        self._app.state.gateway = SimpleNamespace(
+            db=self.db, review=self.review, accounts=self.accounts, tokens=self.tokens
+        )
         if by is None:
             return TestClient(self._app)
-        token = self.review.proofs.issue_token(None, by.name)
+        token = self.tokens.issue_token(None, by.name)
         headers = {"authorization": f"Bearer {token}"}
         return TestClient(self._app, base_url="http://testserver/api/v1", headers=headers)

@@ -1,9 +1,10 @@
 import pytest
 
+from gateway.denials import Denial
 from gateway.drafts import Engine, Outcome
-from gateway.review import Problem, keys
-from gateway.review.decisions import Choice
-from gateway.review.progress import Stage
+from gateway.review.approvals.asker_status import Stage
+from gateway.review.approvals.decisions import Choice
+from gateway.review.questions import wording_key
 from tests.review.desk import LEAVE
 from tests.support.clock import DAY
 
@@ -21,7 +22,7 @@ VISIT = {"text": "Where do guests go?", "user": "guest-1", "pages": ["public/vis
     ],
 )
 def test_the_same_question_is_the_same_but_for_case_spacing_and_punctuation(one, other, same):
-    assert (keys.wording("t", one) == keys.wording("t", other)) == same
+    assert (wording_key("t", one) == wording_key("t", other)) == same
 
 
 def test_asking_again_joins_the_open_item_and_then_gets_its_decision_for_a_week(desk):
@@ -101,6 +102,6 @@ def test_an_item_expires_on_time_though_housekeeping_is_late(desk, declined):
     first = desk.ask()
     desk.clock.advance(7 * DAY)
     assert (desk.listed(status="open"), desk.follow(first).stage) == ([], Stage.EXPIRED)
-    with declined(Problem.ALREADY_DECIDED):
+    with declined(Denial.ALREADY_DECIDED):
         desk.approve(first.approval_id)
     assert desk.hold() != first.approval_id

@@ -9,12 +9,12 @@ from collections import defaultdict
 import httpx
 import pytest
 
+from gateway.accounts.reviewers import Reviewer, Role
 from gateway.checker import samples
 from gateway.config import load
 from gateway.contract import AgilClient, Route
+from gateway.delivery import couriers
 from gateway.indexing import sync_all
-from gateway.review import Reviewer, Role
-from gateway.review.delivery import couriers
 from tests.review.test_story import BENEFITS
 from tests.support.gateway import SECRET, TENANT, running
 from tests.support.loopback import Answer, serving
@@ -84,9 +84,9 @@ async def test_all_that_was_acknowledged_before_a_kill_is_there_and_is_delivered
         settings = load(northlight)
         async with running(settings, encoders) as site:
             gateway = site.gateway
-            sync_all(settings, gateway.library.index, gateway.db)
-            gateway.review.accounts.add(None, Reviewer("admin", TENANT, Role.ADMIN))
-            token = gateway.review.proofs.issue_token(None, "admin")
+            sync_all(settings, gateway.index, gateway.db)
+            gateway.accounts.add(None, Reviewer("admin", TENANT, Role.ADMIN))
+            token = gateway.tokens.issue_token(None, "admin")
 
         with serve(northlight) as server:
             held, decided = await load_until_killed(server.process, server.url, token)

@@ -1,10 +1,11 @@
 import pytest
 from sqlalchemy.exc import DBAPIError
 
-from gateway.review import Problem, Role
-from gateway.review.audit import Action
+from gateway.accounts.reviewers import Role
+from gateway.audit import AuditAction
+from gateway.denials import Denial
+from gateway.review.approvals.queue import QueueFilter
 from gateway.review.paging import Paging
-from gateway.review.queue import QueueFilter
 from gateway.storage.tables.review import audit
 
 
@@ -16,7 +17,7 @@ def test_a_reviewer_sees_only_items_whose_sources_they_may_all_read(desk, declin
     assert desk.listed(desk.hire("unlinked")) == []
     assert desk.listed(desk.hire("of-hr", user_id="vera", namespaces=("hr",))) == [leave]
     assert {entry.item.id for entry in desk.audit(desk.lev)} == {leave}
-    with declined(Problem.NOT_FOUND):
+    with declined(Denial.NOT_FOUND):
         desk.approve(mixed, desk.lev)
     desk.move("vera", "sales")
     assert desk.listed(desk.vera) == [leave]
@@ -41,13 +42,13 @@ def test_items_with_no_source_go_to_the_reviewer_group_else_to_admins(desk):
 def test_another_tenant_has_no_such_item(desk, other_desk, declined):
     item = desk.hold()
     assert other_desk.listed() == []
-    with declined(Problem.NOT_FOUND):
+    with declined(Denial.NOT_FOUND):
         other_desk.approve(item)
 
 
 def test_nobody_decides_their_own_question_or_reads_why_it_was_rejected(desk, declined):
     item = desk.hold(user="vera")
-    with declined(Problem.OWN_QUESTION):
+    with declined(Denial.OWN_QUESTION):
         desk.approve(item, desk.vera)
     desk.reject(item, desk.lev, comment="Vera should know this.")
     assert desk.detail(item, desk.head).history[-1].words.comment == "Vera should know this."
@@ -59,7 +60,7 @@ def test_a_changed_source_can_only_be_answered_by_an_edit(desk, declined):
     old = desk.pages["hr/leave"]
     desk.write("hr/leave", "Annual leave is 30 days.")
     for edited in (None, old):
-        with declined(Problem.SOURCE_CHANGED):
+        with declined(Denial.SOURCE_CHANGED):
             desk.approve(item, edited=edited)
     desk.approve(item, edited="It is 30 days now.")
     assert desk.ask().answer.text == "It is 30 days now."
@@ -68,9 +69,9 @@ def test_a_changed_source_can_only_be_answered_by_an_edit(desk, declined):
 
 def test_an_item_with_no_draft_needs_a_written_answer(desk, declined):
     item = desk.hold("May I file a lawsuit?", pages=[])
-    with declined(Problem.NO_DRAFT):
+    with declined(Denial.NO_DRAFT):
         desk.approve(item)
-    with declined(Problem.EMPTY_ANSWER):
+    with declined(Denial.EMPTY_ANSWER):
         desk.approve(item, edited=" \n")
     desk.approve(item, edited="Talk to Lev.")
     assert desk.ask("May I file a lawsuit?", pages=[]).answer.text == "Talk to Lev."
@@ -82,13 +83,13 @@ def test_escalation_goes_up_to_someone_who_may_decide(desk, declined):
     asker = desk.hire("asker", Role.DEPT_HEAD, user_id="anna")
     peer = desk.hire("peer", user_id="ida")
     for target in (outsider.name, asker.name, peer.name, "nobody"):
-        with declined(Problem.BAD_ASSIGNEE):
+        with declined(Denial.BAD_ASSIGNEE):
             desk.review.decisions.escalate(desk.vera, item, target)
     desk.review.decisions.escalate(desk.vera, item, desk.head.name, "A legal matter.")
     assert [letter["to"] for letter in desk.messages("notice.escalated")] == ["ida@corp.example"]
     assert desk.listed(status="escalated") == desk.listed(status="open") == [item]
     for reviewer in (desk.vera, desk.hire("other-head", Role.DEPT_HEAD, user_id="vera")):
-        with declined(Problem.ESCALATED):
+        with declined(Denial.ESCALATED):
             desk.approve(item, reviewer)
     assert desk.approve(item, desk.head).decided_by == desk.head.name
 
@@ -96,9 +97,9 @@ def test_escalation_goes_up_to_someone_who_may_decide(desk, declined):
 def test_an_escalated_item_is_not_stuck_when_its_assignee_leaves(desk, declined):
     item, second = desk.hold(), desk.hire("second", Role.ADMIN)
     desk.review.decisions.escalate(desk.vera, item, desk.admin.name)
-    with declined(Problem.ESCALATED):
+    with declined(Denial.ESCALATED):
         desk.approve(item, second)
-    desk.review.accounts.change(None, desk.admin.name, disabled=True)
+    desk.accounts.change(None, desk.admin.name, disabled=True)
     assert desk.approve(item, second).status == "approved"
 
 
@@ -108,10 +109,10 @@ def test_a_decision_that_fails_halfway_changes_nothing(desk, monkeypatch):
 
     item = desk.hold()
     with monkeypatch.context() as patch, pytest.raises(OSError):
-        patch.setattr("gateway.review.delivery.Outbox.publish", broken)
+        patch.setattr("gateway.delivery.Outbox.publish", broken)
         desk.approve(item)
     assert desk.listed(status="pending") == [item]
-    assert (desk.trust().successful_count, desk.audit(action=Action.APPROVED)) == (0, [])
+    assert (desk.trust().successful_count, desk.audit(action=AuditAction.APPROVED)) == (0, [])
 
 
 def test_the_context_has_only_the_recent_questions_that_the_reviewer_may_see(desk):
@@ -147,7 +148,7 @@ def test_admins_are_told_of_items_that_reach_no_reviewer(desk):
 
 @pytest.mark.parametrize("newest_first", [False, True])
 def test_paging_loses_nothing_however_little_a_reviewer_sees(desk, monkeypatch, newest_first):
-    monkeypatch.setattr("gateway.review.queue.MAX_SCAN", 4)
+    monkeypatch.setattr("gateway.review.approvals.queue.MAX_SCAN", 4)
     visible = []
     for number, shown in enumerate("x.....xx.x"):
         item = desk.hold(

@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gateway.audit import AuditAction
 from gateway.drafts import Outcome
 from gateway.erasure import erase
-from gateway.review import Meeting
-from gateway.review.audit import Action
-from gateway.review.verified import Reuse
+from gateway.review.answers.verified import Reuse
+from gateway.review.approvals.meetings import Meeting
 from tests.review.test_meetings import prose
 from tests.support.clock import DAY
 
@@ -28,9 +28,12 @@ def leave_traces(desk, marker, user="boris", room="room"):
     waiting = desk.ask(f"Open {marker}?", **who)
     desk.ask(f"Sent {marker}?", pages=["it/vpn"], **who)
     desk.ask(f"Gap {marker}?", pages=[], **who)
-    prose(desk, Meeting(desk.tenant, room, "m"), marker, transcript=marker, speakers=[user, "ida"])
+    meeting = Meeting(desk.tenant, room, "m")
+    prose(desk, meeting, marker, transcript=marker, speakers=meeting.people([user, "ida"]))
     with desk.db.write() as conn:
-        desk.review.record_injection(conn, desk.prepare(f"Ignore {marker}", **who)[0])
+        desk.review.submissions.record_injection(
+            conn, desk.prepare(f"Ignore {marker}", **who).question
+        )
     assert len(desk.tables_with(marker)) == 5
     return decided, waiting
 
@@ -57,7 +60,7 @@ def test_erasure_removes_the_text_everywhere_and_keeps_the_bare_decisions(desk, 
     assert [entry.action for entry in detail.history] == ["held", "escalated", "edited"]
     assert (desk.follow(waiting), desk.listed(status="open")) == (None, [bystander])
     assert desk.detail(bystander).texts.question.text == "Someone else's?"
-    assert len(desk.audit(action=Action.ERASED)) == 1
+    assert len(desk.audit(action=AuditAction.ERASED)) == 1
 
 
 def test_erasure_is_for_one_tenant(desk, other_desk):
@@ -71,7 +74,7 @@ def test_work_that_began_before_an_erasure_writes_nothing_back(desk, marker, pag
     running = desk.prepare(marker, pages=pages)
     desk.clock.advance(1)
     wipe(desk, users=["boris"])
-    assert desk.settle(*running).outcome is Outcome.UNAVAILABLE
+    assert desk.settle(running).outcome is Outcome.UNAVAILABLE
     assert desk.tables_with(marker) == []
     desk.clock.advance(1)
     assert desk.ask("A new question?", pages=pages).outcome is not Outcome.UNAVAILABLE
@@ -80,7 +83,7 @@ def test_work_that_began_before_an_erasure_writes_nothing_back(desk, marker, pag
 def test_an_erasure_waits_for_a_hold_that_is_about_to_commit(desk, marker):
     prepared, erased = desk.prepare(marker), threading.Event()
     with ThreadPoolExecutor(1) as pool, desk.db.write() as conn:
-        desk.review.submit(conn, *prepared)
+        desk.review.submissions.submit(conn, prepared)
         pool.submit(lambda: (wipe(desk, users=["boris"]), erased.set()))
         erased.wait(0.1)
     assert erased.is_set() and desk.tables_with(marker) == []
@@ -100,7 +103,7 @@ def test_items_are_reminded_of_once_and_then_expire(desk):
 
 
 def test_text_goes_after_the_retention_period_and_trust_stays(desk, marker, monkeypatch):
-    monkeypatch.setattr("gateway.review.forgetting._AT_ONCE", 2)
+    monkeypatch.setattr("gateway.review.retention._AT_ONCE", 2)
     decided, _ = leave_traces(desk, marker)
     desk.approve(desk.hold("Sick?", pages=["hr/sick"]))
     desk.clock.advance(89 * DAY)

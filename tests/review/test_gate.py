@@ -7,32 +7,32 @@ from hypothesis import strategies as st
 from gateway.config.review import ReviewSettings
 from gateway.review.gate import (
     RISKS,
+    Earned,
     Facts,
     Reason,
-    Record,
     hold_reasons,
     rejection_resets_trust,
 )
 
-TRUSTED = Record(first_interaction=False, autonomous=True, sampling_rate=0.1, roll=0.5)
+TRUSTED = Earned(first_interaction=False, autonomous=True, sampling_rate=0.1, roll=0.5)
 
 shares = st.floats(0, 1)
-records = st.builds(Record, st.booleans(), st.booleans(), shares, shares)
+records = st.builds(Earned, st.booleans(), st.booleans(), shares, shares)
 
 
 def test_a_confident_draft_of_a_trusted_intent_is_sent():
-    assert hold_reasons(Facts(0.7, record=TRUSTED), 0.7) == ()
+    assert hold_reasons(Facts(0.7, earned=TRUSTED), 0.7) == ()
 
 
 def test_every_reason_that_applies_is_recorded():
-    record = Record(first_interaction=True, autonomous=False, sampling_rate=0.1, roll=0.0)
-    facts = Facts(0.69, trigger_word=True, injection=True, previously_rejected=True, record=record)
+    record = Earned(first_interaction=True, autonomous=False, sampling_rate=0.1, roll=0.0)
+    facts = Facts(0.69, trigger_word=True, injection=True, previously_rejected=True, earned=record)
     assert set(hold_reasons(facts, 0.7)) == set(Reason) - {Reason.SAMPLED}
 
 
 def test_a_roll_equal_to_the_rate_is_sampled():
-    record = Record(first_interaction=False, autonomous=True, sampling_rate=0.1, roll=0.1)
-    assert hold_reasons(Facts(0.9, record=record), 0.7) == (Reason.SAMPLED,)
+    record = Earned(first_interaction=False, autonomous=True, sampling_rate=0.1, roll=0.1)
+    assert hold_reasons(Facts(0.9, earned=record), 0.7) == (Reason.SAMPLED,)
 
 
 def test_a_confidence_that_is_not_a_number_is_low():
@@ -43,7 +43,7 @@ def test_a_confidence_that_is_not_a_number_is_low():
 @given(shares, st.booleans(), st.booleans(), records)
 def test_no_record_excuses_a_risk(confidence, trigger_word, injection, record):
     alone = hold_reasons(Facts(confidence, trigger_word, injection), 0.7)
-    with_record = hold_reasons(Facts(confidence, trigger_word, injection, record=record), 0.7)
+    with_record = hold_reasons(Facts(confidence, trigger_word, injection, earned=record), 0.7)
     assert set(alone) == set(with_record) & RISKS
     assert bool(alone) == (confidence < 0.7 or trigger_word or injection)
 

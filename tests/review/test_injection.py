@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.review.injection import find
-from gateway.review.injection.grammar import Grammar
+from gateway.injection import find
+from gateway.injection.grammar import Grammar
 
 SETS = Path(__file__).parents[2] / "benchmarks/injection"
 ORDERS = [

@@ -2,9 +2,12 @@ from dataclasses import replace
 
 from gateway.analysis import store
 from gateway.analysis.notes.running import RunningNotes
+from gateway.denials import Denial
 from gateway.drafts import Draft, Engine
-from gateway.review import Kind, Meeting, MeetingText, Problem, Reason
-from gateway.review.verified import Reuse
+from gateway.review.answers.verified import Reuse
+from gateway.review.approvals.items import Kind
+from gateway.review.approvals.meetings import Meeting, MeetingText
+from gateway.review.gate import Reason
 from tests.support.clock import DAY
 
 
@@ -29,7 +32,7 @@ def test_newer_prose_supersedes_only_that_on_the_same_speech(desk, declined):
     later = prose(desk, meeting, "A fine.", speech="batch 2")
     assert desk.listed(queue="meetings", status="open") == [new, later]
     assert desk.tables_with("superseded lawsuit") == []
-    with declined(Problem.ALREADY_DECIDED):
+    with declined(Denial.ALREADY_DECIDED):
         desk.approve(old)
 
 
@@ -62,38 +65,45 @@ def test_meeting_items_have_their_own_queue_cap_and_permission(desk, declined):
     assert prose(desk, Meeting(desk.tenant, "room", "second"), "A fine.") is None
     question = desk.hold(room="room")
     assert desk.listed() == [question]
-    with declined(Problem.FORBIDDEN):
+    with declined(Denial.FORBIDDEN):
         desk.listed(desk.head, queue="meetings")
     barred = desk.hire("barred", desk.admin.role, reviews_meetings=False)
     for reviewer in (desk.head, barred):
         assert desk.audit(reviewer, item_id=item) == []
-        with declined(Problem.NOT_FOUND):
+        with declined(Denial.NOT_FOUND):
             desk.approve(item, reviewer)
-    with declined(Problem.NOT_REUSABLE):
+    with declined(Denial.NOT_REUSABLE):
         desk.approve(item, reuse=Reuse())
     assert desk.approve(item, desk.hire("granted", reviews_meetings=True)).status == "approved"
 
 
 def test_an_open_item_outlives_its_meeting_and_a_closed_one_loses_its_text_with_it(desk):
     meeting, now = Meeting(desk.tenant, "room", desk.tenant), desk.clock()
+
+    def tidy_up():
+        desk.review.housekeeping.run()
+        desk.review.meetings.forget_ended(lambda conn: store.living(conn, desk.clock()))
+
     said = f"Said in {desk.tenant}."
     with desk.db.write() as conn:
         last_batch = now + DAY / 2
-        record = store.Record(meeting, "en", now, last_batch, last_batch + DAY, RunningNotes())
+        record = store.StoredMeeting(
+            meeting, "en", now, last_batch, last_batch + DAY, RunningNotes()
+        )
         store.add_meeting(conn, record)
     decided = prose(desk, meeting, "A lawsuit.", transcript=said)
     desk.approve(decided, edited=said)
     waiting, question = prose(desk, meeting, said, "batch 2"), desk.hold()
 
     desk.clock.advance(1.4 * DAY)
-    desk.review.housekeeping.run()
+    tidy_up()
     assert outcomes(desk, meeting) == [("edited", said), ("pending", None)]
     desk.clock.advance(5 * DAY)
-    desk.review.housekeeping.run()
+    tidy_up()
     assert outcomes(desk, meeting) == [("pending", None)]
     assert desk.detail(waiting).texts.draft.text == said
     desk.clock.advance(DAY)
-    desk.review.housekeeping.run()
+    tidy_up()
     assert desk.tables_with(said) == []
     statuses = [desk.detail(each).item.status for each in (decided, waiting, question)]
     assert statuses == ["edited", "expired", "expired"]

@@ -2,10 +2,11 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+from gateway.accounts.reviewers import Role
+from gateway.audit import AuditAction
+from gateway.denials import Declined, Denial
 from gateway.drafts import Outcome
-from gateway.review import Declined, Problem, Role
-from gateway.review.audit import Action
-from gateway.review.decisions import Choice
+from gateway.review.approvals.decisions import Choice
 from gateway.storage.tables.outbox import outbox
 from tests.support.clock import DAY
 
@@ -31,7 +32,10 @@ def test_twenty_decisions_give_one_winner_trust_step_audit_row_and_delivery(desk
     replies = at_once(*[lambda c=c: c.post(f"/approvals/{item}/approve") for c in clients * 5])
     assert Counter(reply.status_code for reply in replies) == {200: 1, 409: 19}
     assert desk.trust().successful_count == 1
-    assert [entry.action for entry in desk.audit(item_id=item)] == [Action.HELD, Action.APPROVED]
+    assert [entry.action for entry in desk.audit(item_id=item)] == [
+        AuditAction.HELD,
+        AuditAction.APPROVED,
+    ]
     with desk.db.read() as conn:
         query = outbox.select().filter_by(tenant=desk.tenant, type="approval.decided")
         assert len(conn.execute(query).all()) == 1
@@ -41,7 +45,7 @@ def test_of_opposite_decisions_only_the_winners_effects_happen(desk):
     desk.approve(desk.hold("Earlier?", quote="28 days."))
     item = desk.hold()
     results = at_once(*[lambda c=choice: desk.decide(item, c) for choice in list(Choice) * 4])
-    (winner,) = [result for result in results if result is not Problem.ALREADY_DECIDED]
+    (winner,) = [result for result in results if result is not Denial.ALREADY_DECIDED]
     expected = {"approved": 2, "dismissed": 1, "rejected": 0}[winner.status]
     assert desk.trust().successful_count == expected
 
@@ -76,13 +80,13 @@ def test_several_workers_expire_and_remind_once(desk):
 
 
 def test_a_one_time_link_works_once(desk):
-    token = desk.review.proofs.sign_in_link(None, desk.vera.name).rpartition("/")[2]
-    results = at_once(*[lambda: desk.review.proofs.sign_in_by_link(token)] * 8)
-    assert Counter(results) == {desk.vera: 1, Problem.LINK_EXPIRED: 7}
+    token = desk.tokens.sign_in_link(None, desk.vera.name).rpartition("/")[2]
+    results = at_once(*[lambda: desk.tokens.sign_in_by_link(token)] * 8)
+    assert Counter(results) == {desk.vera: 1, Denial.LINK_EXPIRED: 7}
 
 
 def test_two_admins_cannot_lock_each_other_out(desk):
-    accounts, one, other = desk.review.accounts, desk.admin, desk.hire("other", Role.ADMIN)
+    accounts, one, other = desk.accounts, desk.admin, desk.hire("other", Role.ADMIN)
     at_once(
         lambda: accounts.change(one, other.name, disabled=True),
         lambda: accounts.change(other, one.name, disabled=True),

@@ -13,11 +13,11 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from gateway.denials import Declined, Denial
 from gateway.drafts import Outcome
-from gateway.review import Declined, Problem
-from gateway.review.decisions import Choice
-from gateway.review.intake import VERIFIED
-from gateway.review.verified import Reuse
+from gateway.review.answers.verified import Reuse
+from gateway.review.approvals.decisions import Choice
+from gateway.review.submission import VERIFIED
 from tests.review.desk import PAGES, SOURCES, Desk
 from tests.support.clock import DAY
 
@@ -182,17 +182,17 @@ class Company(RuleBasedStateMachine):
         edited = f"Edit {self.edits}." if how == "edit" else None
         problem = None
         if not item.open or desk.clock() >= item.made_at + 7 * DAY:
-            problem = Problem.ALREADY_DECIDED
+            problem = Denial.ALREADY_DECIDED
         elif how == "approve" and item.draft is None:
-            problem = Problem.NO_DRAFT
+            problem = Denial.NO_DRAFT
         elif how == "approve" and any(desk.pages.get(p) != was for p, was in item.versions.items()):
-            problem = Problem.SOURCE_CHANGED
+            problem = Denial.SOURCE_CHANGED
         try:
             choice = Choice.APPROVE if edited else Choice(how)
             desk.decide(item_id, choice, edited=edited, reuse=Reuse() if reusable else None)
         except Declined as declined:
             assert declined.problem is problem
-            item.open &= problem is not Problem.ALREADY_DECIDED
+            item.open &= problem is not Denial.ALREADY_DECIDED
             return
         assert problem is None
 

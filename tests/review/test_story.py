@@ -6,11 +6,12 @@ import random
 
 import pytest
 
+from gateway import delivery
+from gateway.accounts.reviewers import Reviewer, Role
 from gateway.checker import samples
 from gateway.config import load
 from gateway.contract import Route
 from gateway.indexing import sync_all
-from gateway.review import Reviewer, Role, delivery
 from tests.support.clock import DAY
 from tests.support.gateway import TENANT, running
 from tests.support.loopback import Answer, serving
@@ -28,10 +29,9 @@ BENEFITS = [
 
 
 def sign_in(site, name="vera", role=Role.ADMIN):
-    review = site.gateway.review
-    if not review.accounts.active(name):
-        review.accounts.add(None, Reviewer(name, TENANT, role, name))
-    site.http.headers["authorization"] = f"Bearer {review.proofs.issue_token(None, name)}"
+    if not site.gateway.accounts.active(name):
+        site.gateway.accounts.add(None, Reviewer(name, TENANT, role, name))
+    site.http.headers["authorization"] = f"Bearer {site.gateway.tokens.issue_token(None, name)}"
 
 
 async def api(site, method, path, **body):
@@ -107,7 +107,7 @@ async def test_text_that_left_its_source_is_no_longer_given_to_anyone(start, nor
     async with start() as site:
         gateway = site.gateway
         sign_in(site)
-        sync_all(gateway.settings, gateway.library.index, gateway.db)
+        sync_all(gateway.settings, gateway.index, gateway.db)
         held = await site.ask(question)
         await api(site, "POST", f"/approvals/{held.approval_id}/approve", reusable=True)
 
@@ -122,7 +122,7 @@ async def test_text_that_left_its_source_is_no_longer_given_to_anyone(start, nor
 
         assert all("ZEBRA7741" in text for text in await ways_out())
         page.unlink() if change == "deleted" else page.write_text(kept)
-        sync_all(gateway.settings, gateway.library.index, gateway.db)
+        sync_all(gateway.settings, gateway.index, gateway.db)
         assert not any("ZEBRA7741" in text for text in await ways_out())
         assert "ZEBRA7741" not in str(await api(site, "GET", "/approvals?status=open"))
 

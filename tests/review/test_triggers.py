@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway.config.review import ReviewSettings
-from gateway.review.screening import Screen
 from gateway.review.triggers import Triggers
 
 LINES = Path(__file__).with_name("sensitive.txt").read_text("utf-8").splitlines()
@@ -24,20 +23,20 @@ def test_an_empty_list_finds_nothing():
 
 @pytest.mark.parametrize("line", LABELLED)
 def test_the_default_knows_its_subjects_from_their_homonyms(line):
-    assert bool(Screen(ReviewSettings()).triggers.find(line[2:])) == (line[0] == "+")
+    assert bool(Triggers(ReviewSettings().trigger_words).find(line[2:])) == (line[0] == "+")
 
 
 def test_each_use_of_a_word_is_judged_by_its_own_sentence():
     text = "The job was terminated by a signal. Then I was terminated, which is not fine."
-    spans = Screen(ReviewSettings()).triggers.find(text)
+    spans = Triggers(ReviewSettings().trigger_words).find(text)
     assert [(start, text[start:end]) for start, end in spans] == [(47, "terminated")]
 
 
 def test_an_operators_list_replaces_the_default_and_has_no_exceptions():
-    triggers = Screen(ReviewSettings(trigger_words=["fine", "salary"])).triggers
+    triggers = Triggers(ReviewSettings(trigger_words=["fine", "salary"]).trigger_words)
     assert triggers.find("Is it fine to ask?") and triggers.find("Our salaries")
     assert not triggers.find("Can I be fired?")
-    assert not Screen(ReviewSettings(trigger_words=[])).triggers.find("A lawsuit")
+    assert not Triggers(ReviewSettings(trigger_words=[]).trigger_words).find("A lawsuit")
 
 
 @given(st.text(), st.text())

@@ -1,9 +1,9 @@
 import pytest
 
+from gateway.audit import AuditAction
+from gateway.denials import Denial
 from gateway.drafts import Outcome
-from gateway.review import Problem
-from gateway.review.audit import Action
-from gateway.review.decisions import Choice
+from gateway.review.approvals.decisions import Choice
 
 VACATION = ["How many vacation days do I get?", "Сколько дней отпуска мне положено?"]
 
@@ -55,7 +55,7 @@ def test_a_change_of_llm_revokes_autonomy_and_voids_waiting_drafts(desk):
     desk.approve(waiting)
     assert desk.trust().successful_count == 0
     assert desk.ask("With the new model?").reasons == ("not_autonomous",)
-    (reset,) = desk.audit(action=Action.TRUST_RESET)
+    (reset,) = desk.audit(action=AuditAction.TRUST_RESET)
     assert reset.details["cause"] == "llm_changed"
 
 
@@ -141,11 +141,11 @@ def test_autonomy_follows_the_threshold_and_sampling_its_rate(desk):
 def test_trust_is_managed_by_the_admins_of_its_namespace(desk, declined):
     desk.hold()
     name = desk.trust().intent.name
-    with declined(Problem.FORBIDDEN):
+    with declined(Denial.FORBIDDEN):
         desk.review.trust.reset(desk.head, "hr", name)
     of_it = desk.hire("it-admin", desk.admin.role, namespaces=("it",))
     assert desk.review.trust.matrix(of_it) == []
-    with declined(Problem.NOT_FOUND):
+    with declined(Denial.NOT_FOUND):
         desk.review.trust.configure(of_it, "hr", name, threshold=1)
-    with declined(Problem.NOT_FOUND):
+    with declined(Denial.NOT_FOUND):
         desk.review.intents.save(of_it, "hr", "leave", VACATION)

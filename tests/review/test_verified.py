@@ -2,11 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from gateway.audit import AuditAction
+from gateway.denials import Denial
 from gateway.drafts import Outcome
-from gateway.review import Problem
-from gateway.review.audit import Action
+from gateway.review.answers.verified import Reuse, State
 from gateway.review.paging import Paging
-from gateway.review.verified import Reuse, State
 from rag_index.documents import Block
 from tests.review.desk import LEAVE
 from tests.support.clock import DAY
@@ -25,12 +25,12 @@ def verify(desk, text=LEAVE, user="boris", pages=("hr/leave",), edited=None, **t
 def test_a_reusable_answer_goes_at_once_to_others_who_ask_the_same(desk):
     waiting = desk.hold(user="anna")
     answer_id = verify(desk, edited="Four weeks.")
-    question, _, found = desk.prepare(LEAVE.lower(), "olga")
+    inquiry = desk.prepare(LEAVE.lower(), "olga")
     with desk.db.read() as conn:
-        assert desk.review.remembers(conn, question, found)
+        assert desk.review.submissions.remembered(conn, inquiry)
     assert desk.ask(LEAVE.lower(), "olga").answer.text == "Four weeks."
     assert desk.ask(user="anna").answer.text == "Four weeks."
-    assert desk.audit(action=Action.SENT)[0].details["verifiedAnswerId"] == answer_id
+    assert desk.audit(action=AuditAction.SENT)[0].details["verifiedAnswerId"] == answer_id
     assert desk.listed(status="open") == [waiting]
 
 
@@ -78,9 +78,9 @@ def test_an_answer_that_the_asker_may_not_read_is_neither_suggested_nor_accepted
     answer_id = verify(desk, BEFORE, "anna", ["payroll/bands"])
     item = desk.hold(AFTER, "olga")
     assert desk.detail(item).suggestion is None
-    with declined(Problem.NOT_SERVED):
+    with declined(Denial.NOT_SERVED):
         desk.approve(item, verified_id=answer_id)
-    with declined(Problem.NOT_FOUND):
+    with declined(Denial.NOT_FOUND):
         desk.review.verified.retire(desk.lev, answer_id)
 
 
@@ -143,7 +143,7 @@ def test_rewriting_a_public_draft_makes_it_staffs(desk):
 
 @pytest.mark.parametrize("terms", [{"audience": []}, {"audience": ["hr"]}, {"days": 0}])
 def test_bad_terms_leave_the_item_open(desk, declined, terms):
-    with declined(Problem.BAD_DAYS if "days" in terms else Problem.BAD_AUDIENCE):
+    with declined(Denial.BAD_DAYS if "days" in terms else Denial.BAD_AUDIENCE):
         verify(desk, **terms)
     assert len(desk.listed(status="open")) == 1
 
@@ -165,9 +165,9 @@ def test_a_gaps_answer_serves_the_named_phrasings_until_a_document_answers(desk,
         desk.ask(text, pages=[])
     gaps = desk.review.gaps
     (gap,) = gaps.most_asked(desk.admin)
-    with declined(Problem.NOT_FOUND):
+    with declined(Denial.NOT_FOUND):
         gaps.answer(desk.vera, gap.id, "Floor 2.", Reuse())
-    with declined(Problem.INVALID):
+    with declined(Denial.INVALID):
         gaps.answer(desk.admin, gap.id, "Floor 2.", Reuse(), ["Something else?"])
     gaps.answer(desk.admin, gap.id, "Floor 2.", Reuse(), GYM[:2])
     assert gaps.most_asked(desk.admin)[0].questions == ((GYM[2], 1),)
@@ -177,7 +177,7 @@ def test_a_gaps_answer_serves_the_named_phrasings_until_a_document_answers(desk,
 
 
 def test_the_oldest_gaps_go_past_the_limit(desk, monkeypatch):
-    monkeypatch.setattr("gateway.review.gaps.MAX_ASKS", 2)
+    monkeypatch.setattr("gateway.review.answers.gaps.MAX_ASKS", 2)
     for text in ("Can I bring my dog?", *GYM[:2]):
         desk.ask(text, pages=[])
     desk.review.housekeeping.run()

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from click.testing import CliRunner
 
-from gateway import bootstrap
+from gateway import databases
 from gateway.cli import main
 from gateway.config import load
 from gateway.errors import GatewayError
@@ -26,7 +26,7 @@ Who won the football world cup?,,,
 
 @pytest.fixture
 def run(northlight, encoders, monkeypatch):
-    monkeypatch.setattr(bootstrap, "load", lambda *_, **__: encoders)  # loaded once is enough
+    monkeypatch.setattr(databases, "load", lambda *_, **__: encoders)  # loaded once is enough
 
     def run(table, *options):
         (file := northlight.with_name("questions.csv")).write_text(table, "utf-8")
@@ -52,7 +52,7 @@ def test_calibrating_needs_enough_questions_and_is_then_used(run, northlight):
     assert "at least 20" in run(TABLE, "--calibrate").stderr
     rows = "".join(f"Суточные в Казани {'?' * n},travel.md\n" for n in range(21))
     assert "Right passage first" in run(f"question,path\n{rows}", "--calibrate").stdout
-    assert bootstrap.open_index(load(northlight)).calibration.examples == 42
+    assert databases.open_index(load(northlight)).calibration.examples == 42
 
 
 @pytest.mark.anyio
@@ -62,9 +62,11 @@ async def test_a_reviewers_approval_is_a_right_answer(start):
         assert not trials.decisions(site.gateway.db, TENANT)
         await site.approve(held.approval_id)
         (decision,) = trials.decisions(site.gateway.db, TENANT)
-        (attempt,) = trials.replay(site.gateway.library, TENANT, decision)
+        (attempt,) = trials.replay(site.gateway.scoped_index, TENANT, decision)
         assert attempt.trial.right and attempt.evidence
-        assert not list(trials.replay(site.gateway.library, TENANT, replace(decision, version="0")))
+        assert not list(
+            trials.replay(site.gateway.scoped_index, TENANT, replace(decision, version="0"))
+        )
 
 
 def test_a_refit_lowers_confidence_that_was_too_high():

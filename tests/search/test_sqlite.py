@@ -8,8 +8,8 @@ from rag_index import Index
 from rag_index.access import Audience
 from rag_index.passages import cut
 from rag_index.stores import StoreError, open_store
-from rag_index.stores.base import Entry, Query, Windows
-from rag_index.stores.sqlite import mirror
+from rag_index.stores.base import IndexedPassage, Query, Windows
+from rag_index.stores.sqlite import memory_index
 from tests.search.pages import LEAVE, VPN, page, scope, titles
 
 
@@ -29,14 +29,16 @@ def test_a_file_that_is_no_index_is_named(tmp_path):
 
 
 def test_a_store_that_followed_every_change_agrees_with_one_just_opened(tmp_path, monkeypatch):
-    monkeypatch.setattr(mirror, "_SLAB_PASSAGES", 16)
+    monkeypatch.setattr(memory_index, "_SLAB_PASSAGES", 16)
     rng, vectors = random.Random(0), np.random.default_rng(0)
     store = open_store(tmp_path / "index.db")
     store.activate("e", 8)
 
     def entry(passage):
         rows = vectors.normal(size=(rng.randint(1, 3), 8)).astype(np.float32)
-        return Entry(passage, rng.choices("abcdefg", k=4), Windows(["k"] * len(rows), rows))
+        return IndexedPassage(
+            passage, rng.choices("abcdefg", k=4), Windows(["k"] * len(rows), rows)
+        )
 
     for step in range(80):
         lines = [line for n in range(rng.randint(0, 9)) for line in (f"# {n}", f"Text {step}")]

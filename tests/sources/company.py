@@ -2,14 +2,14 @@
 
 import tomlkit
 
-from gateway import bootstrap, indexing
+from gateway import databases, indexing
+from gateway.accounts.reviewers import Reviewer
 from gateway.checker import samples
 from gateway.config import load
 from gateway.contract import Route
 from gateway.indexing import sync_all
-from gateway.library import Library
 from gateway.people import People
-from gateway.review import Reviewer
+from gateway.scoped_index import ScopedIndex
 
 PEOPLE = "user_id,groups,email\nanna,hr,anna@corp.example\nboris,it,boris@corp.example\nvera,hr,\n"
 FOLDER = {"namespace": "hr", "path": "docs", "audience": ["staff"], "review": "risk"}
@@ -21,8 +21,8 @@ DOOR = (
 
 
 def account(site, name, role, **fields):
-    site.gateway.review.accounts.add(None, Reviewer(name, "acme", role, **fields))
-    return f"Bearer {site.gateway.review.proofs.issue_token(None, name)}"
+    site.gateway.accounts.add(None, Reviewer(name, "acme", role, **fields))
+    return f"Bearer {site.gateway.tokens.issue_token(None, name)}"
 
 
 async def ask(site, user, question=QUESTION):
@@ -38,8 +38,8 @@ class Company:
         self.docs.mkdir()
         (root / "people.csv").write_text(PEOPLE)
         self.configure(FOLDER)
-        self.db = bootstrap.open_database(self.settings)
-        self.index = bootstrap.open_index(self.settings, encoders=encoders)
+        self.db = databases.open_database(self.settings)
+        self.index = databases.open_index(self.settings, encoders=encoders)
 
     def configure(self, *sources, **keys):
         tenant = {"trust_user_ids": True, "directory": "people.csv", "sources": list(sources)}
@@ -78,7 +78,7 @@ class Company:
         return {d.title for d in self.index.listing("acme") if d.audience.admits(reader)}
 
     def hits(self, user, question):
-        library = Library(self.settings, self.index)
+        library = ScopedIndex(self.settings, self.index)
         return library.search("acme", self.asker(user), question, depth=1).hits
 
     def found(self, user, question):

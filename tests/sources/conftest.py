@@ -3,9 +3,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from gateway.accounts.reviewers import Role
 from gateway.indexing import schedule, sync_all
-from gateway.indexing.lease import SyncLease
-from gateway.review import Role
 from tests.sources.company import Company, account
 from tests.support.gateway import SECRET, running
 
@@ -40,10 +39,9 @@ def scheduled(company, monkeypatch):
 
     async def carry_out(order):
         orders.append(order)
-        lease = SyncLease(company.clock, order.holder)
         parts = order.settings, company.index, company.db
         await asyncio.to_thread(
-            sync_all, *parts, clock=company.clock, only=order.sources, lease=lease
+            sync_all, *parts, clock=company.clock, only=order.sources, holder=order.holder
         )
         return 0
 

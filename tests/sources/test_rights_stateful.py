@@ -12,9 +12,8 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
+from gateway.accounts.reviewers import Role
 from gateway.indexing import schedule, sync_all
-from gateway.indexing.lease import SyncLease
-from gateway.review import Role
 from rag_index import formats
 from rag_index.formats.isolation import Reader
 from tests.sources.company import FOLDER, Company, account, ask
@@ -158,8 +157,9 @@ def test_what_was_closed_stays_closed_to_askers_and_reviewers(
 
     async def carry_out(order):
         company = companies[-1]
-        lease = SyncLease(company.clock, order.holder)
-        sync_all(order.settings, company.index, company.db, clock=company.clock, lease=lease)
+        sync_all(
+            order.settings, company.index, company.db, clock=company.clock, holder=order.holder
+        )
         return 0
 
     def machine():

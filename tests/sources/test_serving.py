@@ -11,13 +11,14 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from gateway import bootstrap
+from gateway import databases
+from gateway.accounts.reviewers import Role
 from gateway.cli import index as index_command
 from gateway.cli import main
 from gateway.indexing import last_reports, schedule, timetables
-from gateway.indexing.lease import SyncLease
 from gateway.indexing.pushed import Pushed
-from gateway.review import Role
+from gateway.indexing.run import LEASE
+from gateway.storage.leases import Lease
 from rag_index import Index, formats
 from rag_index.stores import EmbedderMismatch, open_store
 from tests.formats.files import pdf
@@ -134,7 +135,7 @@ async def test_a_crashed_sync_is_reported_and_tried_again_only_when_due(company,
     assert [await syncs_after(seconds) for seconds in (0, 60, 15 * 60)] == [1, 1, 2]
     assert "status -9" in (await db.query(last_reports))[0].failures[0]
     company.configure(FOLDER | {"audience": ["everyone"]})
-    await db.run(SyncLease(company.clock).acquire)
+    await db.run(Lease(LEASE, company.clock).acquire)
     assert [await syncs_after(seconds) for seconds in (0, 60)] == [2, 3]
     company.configure(FOLDER | {"audience": ["everyone"], "sync_minutes": 0})
     assert await syncs_after(60) == 3
@@ -157,8 +158,8 @@ def test_a_sync_that_dies_before_its_end_leaves_its_sources_due(company, monkeyp
 
 def test_index_exits_with_an_error_only_when_something_was_left_out(company, encoders, monkeypatch):
     monkeypatch.setattr(index_command, "_yield_to_the_server", lambda: None)
-    open_index = bootstrap.open_index
-    monkeypatch.setattr(bootstrap, "open_index", lambda s, _: open_index(s, encoders=encoders))
+    open_index = databases.open_index
+    monkeypatch.setattr(databases, "open_index", lambda s, _: open_index(s, encoders=encoders))
 
     def index():
         return CliRunner().invoke(main, ["index", "--config", str(company.config)])
@@ -192,7 +193,7 @@ async def test_a_pushed_document_is_found_at_once_and_outlives_the_index(company
     for file in company.settings.data_dir.glob("index.db*"):
         file.unlink()
     company.configure(PUSH)
-    company.index = bootstrap.open_index(company.settings, encoders=encoders)
+    company.index = databases.open_index(company.settings, encoders=encoders)
     assert company.sync().added == 1
     assert company.readable("boris") == {"Office"}
 

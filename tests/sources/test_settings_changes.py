@@ -8,7 +8,8 @@ from gateway import doctor
 from gateway.config import load
 from gateway.errors import ConfigError
 from gateway.indexing import summary
-from gateway.indexing.lease import SyncLease
+from gateway.indexing.run import LEASE
+from gateway.storage.leases import Lease
 from tests.sources.company import DOOR, FOLDER, PUSH, ask
 
 pytestmark = pytest.mark.anyio
@@ -149,7 +150,7 @@ async def test_a_lost_index_is_unavailable_and_is_rebuilt_at_once(
 
 async def test_a_clock_that_is_set_back_suspends_no_sync(company, indexed, serve, scheduled):
     async with serve() as site:
-        await site.gateway.db.run(SyncLease(company.clock).acquire)  # Its holder has died.
+        await site.gateway.db.run(Lease(LEASE, company.clock).acquire)  # Its holder has died.
         (company.docs / "pay/office.md").unlink()
         company.clock.advance(-3600)
         await site.run_job("sync")

@@ -11,11 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from gateway import bootstrap
+from gateway import databases, origins
 from gateway.config import load
+from gateway.erasure import erase
 from gateway.indexing import sync_all
 from gateway.review.paging import Paging
-from tests.support.gateway import SECRET, running
+from rag_index.hashing import digest
+from tests.support.gateway import SECRET, TENANT, running
 
 ARCHIVES = sorted((Path(__file__).parent / "released").glob("*.tar.xz"))
 
@@ -41,20 +43,22 @@ def rows(path):
 
 def test_every_stored_value_survives_the_migrations(released):
     before = rows(released.state_location)
-    bootstrap.open_database(released).close()
+    databases.open_database(released).close()
     after = rows(released.state_location)
     assert len(before["approvals"]) > 5
     for table, stored in before.items():
         for old, new in zip(stored, after[table], strict=True):
             if old.get("answer", "") and table in ("approval_texts", "verified_answers"):
                 assert json.loads(old.pop("answer")).items() <= json.loads(new["answer"]).items()
+            if old.get("speaker"):
+                assert new["speaker"] == origins.person(TENANT, old.pop("speaker"))
             assert old.items() <= new.items(), table
 
 
 @pytest.mark.anyio
 async def test_the_gateway_carries_on_from_it(released, encoders, clock):
     async with running(released, encoders, clock=clock) as site:
-        token = site.gateway.review.proofs.issue_token(None, "vera")
+        token = site.gateway.tokens.issue_token(None, "vera")
         site.http.headers["authorization"] = f"Bearer {token}"
 
         async def get(path):
@@ -82,13 +86,27 @@ async def test_its_verified_answer_outlives_a_rereading_and_an_edit_elsewhere(
 ):
     async with running(released, encoders, clock=clock) as site:
         gateway, page = site.gateway, released.folder / "hr/benefits.md"
-        vera = gateway.review.accounts.active("vera")
+        vera = gateway.accounts.active("vera")
         (verified,) = gateway.review.verified.page(vera, Paging()).items
         trust = gateway.review.trust.matrix(vera)
 
         for old, new, is_served in (("60,000", "70,000", True), ("dental", "eye", False)):
             page.write_text(page.read_text().replace(old, new))
-            sync_all(released, gateway.library.index, gateway.db)
+            sync_all(released, gateway.index, gateway.db)
             reply = (await site.ask(verified.questions[0], user="olga")).reply
             assert (reply.model == "verified answer") == is_served
         assert set(trust) <= set(gateway.review.trust.matrix(vera))
+
+
+def test_erasure_finds_a_speaker_and_a_waiting_message_as_that_format_named_them(released, clock):
+    speaker = rows(released.state_location)["meeting_speakers"][0]["speaker"]
+    with closing(sqlite3.connect(released.state_location)) as state, state:
+        state.execute(
+            "INSERT INTO outbox (id, tenant, destination, type, state, body, about, created_at,"
+            " expires_at, due_at, attempts)"
+            " VALUES ('m', ?, 'hook', 't', 'waiting', '{}', ?, 0, 0, 0, 0)",
+            (TENANT, digest("user", speaker)),
+        )
+    with closing(databases.open_database(released)) as db:
+        counts = erase(released, db, clock, TENANT, users=[speaker])
+    assert (counts["meetings"], counts["messages"]) == (1, 1)

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import httpx
 import pytest
 
-from gateway import bootstrap
+from gateway import bootstrap, databases
+from gateway.accounts.reviewers import Reviewer, Role
 from gateway.checker import samples
 from gateway.config import load
 from gateway.contract import AgilClient, Route
 from gateway.demo import company
 from gateway.indexing import sync_all
-from gateway.review import Reviewer, Role
 from gateway.web.app import create_app
 from rag_index.text import language
 
@@ -26,8 +26,8 @@ TENANT = company.TENANT
 def indexed_company(tmp_path_factory, encoders):
     settings = load(company.install(tmp_path_factory.mktemp("company")))
     with (
-        closing(bootstrap.open_database(settings)) as db,
-        closing(bootstrap.open_index(settings, encoders=encoders)) as index,
+        closing(databases.open_database(settings)) as db,
+        closing(databases.open_index(settings, encoders=encoders)) as index,
     ):
         assert all(report.ok for report in sync_all(settings, index, db))
     return settings.data_dir.parent
@@ -92,9 +92,8 @@ class Site:
             return state.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
 
     async def approve(self, approval_id, **body):
-        review = self.gateway.review
-        if not review.accounts.active("root"):
-            review.accounts.add(None, Reviewer("root", TENANT, Role.ADMIN))
-        headers = {"authorization": f"Bearer {review.proofs.issue_token(None, 'root')}"}
+        if not self.gateway.accounts.active("root"):
+            self.gateway.accounts.add(None, Reviewer("root", TENANT, Role.ADMIN))
+        headers = {"authorization": f"Bearer {self.gateway.tokens.issue_token(None, 'root')}"}
         path = f"/api/v1/approvals/{approval_id}/approve"
         (await self.http.post(path, json=body, headers=headers)).raise_for_status()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, Protocol, TypeVar
 
 from gateway.analysis.speech import Line, short_digest
-from gateway.analysis.wording import say
 from gateway.contract import Finding, Lang, Rule, Severity
+from gateway.i18n import say
 
 MOST_IN_REPLY = 50
 MOST_IN_MEETING = 500
@@ -64,7 +64,9 @@ def breach(
         participant_id=None if line.chat else line.speaker,
         excerpt=excerpt,
         confidence=confidence,
-        recommendation=f"{advice} {say('chat', lang, name=line.name)}" if line.chat else advice,
+        recommendation=f"{advice} {say('analysis.chat', lang, name=line.name)}"
+        if line.chat
+        else advice,
     )
     key = short_digest(rule.id, line.key, aspect)
     return Breach(key, finding, line.key, line.speaker, line.ts, line.chat, agil_finds_it)
@@ -75,8 +77,8 @@ def broken_rule(rule: Rule, problem: str, lang: Lang, cause: str = "") -> Findin
         rule_id=rule.id,
         rule_name=rule.name,
         severity="info",
-        excerpt=say(problem, lang, name=rule.name, id=rule.id, cause=cause),
-        recommendation=say("mend_pattern", lang),
+        excerpt=say(f"analysis.{problem}", lang, name=rule.name, id=rule.id, cause=cause),
+        recommendation=say("analysis.mend_pattern", lang),
     )
 
 
@@ -84,10 +86,10 @@ def unchecked(why: str, names: Iterable[str], lang: Lang) -> Finding:
     """Says that silence about these rules does not mean "clean"."""
     return Finding(
         rule_id=UNCHECKED,
-        rule_name=say("unchecked", lang),
+        rule_name=say("analysis.unchecked", lang),
         severity="info",
-        excerpt=say(why, lang, names=", ".join(names)),
-        recommendation=say("not_clean", lang),
+        excerpt=say(f"analysis.{why}", lang, names=", ".join(names)),
+        recommendation=say("analysis.not_clean", lang),
     )
 
 

@@ -12,8 +12,8 @@ from gateway.analysis.compliance.patterns import BadPattern, Pattern, translate
 from gateway.analysis.personal import Kind, mask
 from gateway.analysis.speech import Turn, fold
 from gateway.analysis.transcript import Transcript
-from gateway.analysis.wording import say
 from gateway.contract import Finding, Lang, Rule, Severity
+from gateway.i18n import say
 from gateway.runtime import Deadline
 from rag_index.text.phrases import Phrases
 
@@ -194,8 +194,8 @@ class _Search:
 
     def _advice(self, hit: _Hit) -> str:
         if hit.kind:
-            return say("personal", self.lang, kind=say(hit.kind, self.lang))
-        return say(hit.rule.type, self.lang, pattern=_shown(hit.rule.pattern))
+            return say("analysis.personal", self.lang, kind=say(f"analysis.{hit.kind}", self.lang))
+        return say(f"analysis.{hit.rule.type}", self.lang, pattern=_shown(hit.rule.pattern))
 
     def _broken(self, rule: Rule, problem: str, cause: str = "") -> None:
         self.notices.append(findings.broken_rule(rule, problem, self.lang, cause))

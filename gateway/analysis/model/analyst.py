@@ -13,17 +13,18 @@ from gateway.analysis.model.tasks import (
     Judged,
     Judging,
     Noting,
+    PolicyViolation,
     Result,
     Task,
-    Violation,
     Written,
 )
 from gateway.analysis.notes.note import Note
 from gateway.analysis.personal import mask
 from gateway.analysis.speech import Line, fold, wrap
-from gateway.analysis.wording import say
 from gateway.contract import ExcerptKind, Lang, Policy, Rule, clamp
+from gateway.i18n import say
 from gateway.llm import Llm, Message, Priority, estimate_tokens
+from gateway.review.triggers import Triggers
 from gateway.runtime import Deadline
 from prompts import Prompts, fence
 
@@ -48,7 +49,9 @@ def clauses(policy: Policy, lang: Lang) -> list[Clause]:
     rules = [rule for rule in policy.rules if rule.enabled and rule.type == "external"]
     found = [Clause(rule, f"{rule.name}: {rule.pattern}".strip(": ")) for rule in rules]
     if text := policy.policy_text.strip():
-        whole = Rule(id=POLICY_RULE_ID, name=say("policy", lang), type="external", severity="warn")
+        whole = Rule(
+            id=POLICY_RULE_ID, name=say("analysis.policy", lang), type="external", severity="warn"
+        )
         found.append(Clause(whole, text))
     return found
 
@@ -58,7 +61,8 @@ def rule_names(clauses: Iterable[Clause]) -> list[str]:
 
 
 class Analyst:
-    def __init__(self, llm: Llm, prompts: Prompts) -> None:
+    def __init__(self, llm: Llm, prompts: Prompts, triggers: Triggers) -> None:
+        self._triggers = triggers
         self._llm = llm
         self._prompts = prompts
         self.engine = llm.engine
@@ -90,7 +94,7 @@ class Analyst:
                 system = self._prompts.render("meeting_digest", task.lang)
                 notes = fence("notes", "\n".join(p.text for p in task.paragraphs))
                 digest = await self._ask(system, notes, replies.Digest, deadline)
-                return Written(task, _prose(digest.summary), [])
+                return self._written(task, digest.summary, [])
 
     async def _judge(self, task: Judging, deadline: Deadline | None) -> Judged:
         rules = _numbered(clause.text for clause in task.clauses)
@@ -98,7 +102,7 @@ class Analyst:
         shape = replies.verdict(len(task.lines), len(task.clauses))
         verdict = await self._ask(system, _transcript(task.lines), shape, deadline)
         violations = [
-            Violation(
+            PolicyViolation(
                 task.lines[found.line - 1],
                 task.clauses[found.rule - 1].rule,
                 found.confidence if 0 < found.confidence < 1 else found.confidence / 100,
@@ -127,7 +131,11 @@ class Analyst:
             sentence = task.sentences[line - 1]
             quoted = owner if len(owner) > 1 and fold(owner) in heard else None
             picks.append(replace(sentence, kind=kind, owner=sentence.owner or quoted))
-        return Written(task, _prose(minutes.summary), picks)
+        return self._written(task, minutes.summary, picks)
+
+    def _written(self, task: Noting | Condensing, text: str, picks: list[Note]) -> Written:
+        prose = clamp(mask(" ".join(text.split())), _LONGEST_PARAGRAPH)
+        return Written(task, prose, picks, bool(self._triggers.find(prose)))
 
     async def _ask(self, system: str, data: str, shape: type[M], deadline: Deadline | None) -> M:
         return await self._llm.ask(
@@ -159,10 +167,6 @@ def _transcript(lines: Iterable[Line | Note]) -> str:
 
 def _numbered(texts: Iterable[str]) -> str:
     return "\n".join(f"{number}. {text}" for number, text in enumerate(texts, 1))
-
-
-def _prose(text: str) -> str:
-    return clamp(mask(" ".join(text.split())), _LONGEST_PARAGRAPH)
 
 
 def _within(clause: Clause, tokens: int) -> list[Clause]:

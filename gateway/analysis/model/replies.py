@@ -17,16 +17,16 @@ class Pointer(BaseModel):
     line: int
 
 
-class Violation(Pointer):
+class ViolationPick(Pointer):
     rule: int
     confidence: float
 
 
 class Verdict(BaseModel):
-    violations: tuple[Violation, ...]
+    violations: tuple[ViolationPick, ...]
 
 
-class Action(Pointer):
+class TaskPick(Pointer):
     owner: Annotated[str, Field(json_schema_extra={"maxLength": 60})]
 
 
@@ -35,14 +35,14 @@ class Digest(BaseModel):
 
 
 class Minutes(Digest):
-    actions: tuple[Action, ...]
+    actions: tuple[TaskPick, ...]
     decisions: tuple[int, ...]
     risks: tuple[int, ...]
 
 
 @lru_cache(maxsize=512)
 def verdict(lines: int, rules: int) -> type[Verdict]:
-    class Found(Violation):
+    class Found(ViolationPick):
         line: int = Field(ge=1, le=lines)
         rule: int = Field(ge=1, le=rules)
         # Servers enforce the range only of integers, but some models write 0.9 regardless.
@@ -56,7 +56,7 @@ def verdict(lines: int, rules: int) -> type[Verdict]:
 
 @lru_cache(maxsize=128)
 def minutes(lines: int) -> type[Minutes]:
-    class Task(Action):
+    class Task(TaskPick):
         line: int = Field(ge=1, le=lines)
 
     class Notes(Minutes):

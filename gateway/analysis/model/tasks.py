@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
-from gateway.analysis.notes.note import UNPLACED, Note, Paragraph, Span
+from gateway.analysis.notes.note import UNPLACED, BatchRange, Note, Paragraph
 from gateway.analysis.speech import Line
 from gateway.contract import Lang, Rule
 
@@ -39,7 +39,7 @@ class Noting:
     lang: Lang
     injected: bool
     sentences: list[Note]
-    span: Span = UNPLACED
+    span: BatchRange = UNPLACED
     kind: Literal["noting"] = "noting"
 
     def without(self, speaker: str | None) -> Self | None:
@@ -61,7 +61,7 @@ Task = Annotated[Judging | Noting | Condensing, Field(discriminator="kind")]
 
 
 @dataclass(frozen=True, slots=True)
-class Violation:
+class PolicyViolation:
     line: Line
     rule: Rule
     confidence: float
@@ -70,7 +70,7 @@ class Violation:
 @dataclass(frozen=True, slots=True)
 class Judged:
     task: Judging
-    violations: list[Violation]
+    violations: list[PolicyViolation]
     rest: Judging | None
     """Set when the reply was full, so there may be more."""
 
@@ -80,6 +80,8 @@ class Written:
     task: Noting | Condensing
     summary: str
     picks: list[Note]
+    triggered: bool
+    """The summary has a trigger word."""
 
 
 Result = Judged | Written

@@ -6,7 +6,7 @@ from itertools import islice
 
 from pydantic import BaseModel
 
-from gateway.analysis.notes.note import Span
+from gateway.analysis.notes.note import BatchRange
 from gateway.analysis.speech import Line, short_digest
 
 _MOST_PEOPLE = 2000
@@ -21,7 +21,7 @@ class Attendance(BaseModel):
     """
 
     batch: int = 0
-    stays: dict[str, list[Span]] = {}
+    stays: dict[str, list[BatchRange]] = {}
     first_words: dict[str, float] = {}
     """When each person first spoke in the first batch of their latest stay, if they did."""
     overflowed: bool = False
@@ -36,7 +36,7 @@ class Attendance(BaseModel):
             person = short_digest(own_id)
             stays = self.stays.pop(person, [])
             first = stays.pop().first if stays and stays[-1].last == self.batch - 1 else self.batch
-            self.stays[person] = [*stays, Span(first, self.batch)][-_MOST_STAYS:]
+            self.stays[person] = [*stays, BatchRange(first, self.batch)][-_MOST_STAYS:]
             if first == self.batch:
                 self.first_words.pop(person, None)
                 self.first_words |= {person: spoke[own_id]} if own_id in spoke else {}
@@ -45,15 +45,15 @@ class Attendance(BaseModel):
             self.first_words.pop(longest_gone, None)
         return self.batch
 
-    def all_heard(self) -> Callable[[Span, float], bool]:
+    def all_heard(self) -> Callable[[BatchRange, float], bool]:
         """Whether all at the latest batch heard speech of these batches that began at this time."""
-        latest: dict[tuple[Span, ...], float] = {}
+        latest: dict[tuple[BatchRange, ...], float] = {}
         for person, stays in self.stays.items():
             if stays[-1].last == self.batch:
                 came = self.first_words.get(person, math.inf)
                 latest[tuple(stays)] = max(came, latest.get(tuple(stays), came))
 
-        def heard(stays: tuple[Span, ...], came: float, span: Span, ts: float) -> bool:
+        def heard(stays: tuple[BatchRange, ...], came: float, span: BatchRange, ts: float) -> bool:
             if stays[-1].first == span.first:
                 return came <= ts
             return any(stay.first < span.first and span.last <= stay.last for stay in stays)

@@ -4,30 +4,41 @@ The request names no time zone, so «завтра» cannot be turned into a date
 """
 
 import re
+from collections.abc import Iterable
 
 from gateway.analysis.speech import fold
+from rag_index.text.numerals import CARDINALS, MONTHS, ORDINALS, WEEKDAYS, by_name
 
-_RU_DAY = r"(?:понедельник|вторник|четверг)[ау]?|(?:сред|пятниц|суббот)[аыеу]|воскресень[еяю]"
-_RU_MONTH = (
-    r"(?:январ|феврал|апрел|ма|июн|июл|сентябр|октябр|ноябр|декабр)[яюе]|(?:март|август)[ауе]"
-)
+
+def _any(names: Iterable[str], endings: str = "") -> str:
+    """The English ones among these names or, given their endings, the Russian."""
+    stems = (
+        re.sub("(?:[ыои]й|[аейь])$", "", name) for name in names if name.isascii() != bool(endings)
+    )
+    return f"(?:{'|'.join(stems)}){endings}"
+
+
+_COUNTS = [name for name, value in by_name(CARDINALS).items() if 0 < value <= 10]
+
+_RU_DAY = _any(by_name(WEEKDAYS), "(?:[аыеу]|(?<=ь)[яю]|(?<=[кг]))")
+_RU_MONTH = _any(by_name(MONTHS), "(?:[яюе]|(?<=т)[ау])")
 _RU_DATE = (
-    r"\d\d?(?:-?(?:го|му|е))?|(?:(?:двадцать|тридцать) )?(?:перв|втор|треть|четверт|пят|шест|седьм"
-    r"|восьм|девят|десят|\w{2,6}надцат|двадцат|тридцат)[ое](?:го|му|е)"
+    r"\d\d?(?:-?(?:го|му|е))?|(?:(?:двадцать|тридцать) )?"
+    rf"(?:{_any(by_name(ORDINALS), 'ь?')}|\w{{2,6}}надцат|двадцат|тридцат)[ое](?:го|му|е)"
 )
-_RU_COUNT = r"\d{1,3}|пар[уы]|дв[ае]|двух|три|трех|четырех?|(?:пят|шест|десят)[ьи]|нескольк\w+"
+_RU_COUNT = rf"\d{{1,3}}|пар[уы]|двух|трех|нескольк\w+|{_any(_COUNTS, '(?:[аеиь]|ех)?')}"
 _RU_SPAN = r"(?:рабоч\w+ )?(?:день|дня|дней|недел[юиь]|(?:час|месяц|квартал|спринт)\w{0,2}|года)"
 _RU_WHICH = r"(?:(?:следующ|эт|ближайш|будущ|текущ)\w{1,3} )"
 _RU_HOUR = r"\d\d?[:.]\d\d|\d\d? (?:часов|часам|утра|вечера)|(?:обед|вечер|утр)[ау]|полудн[яю]"
 _RU_BY = r"(?:до|ко?|не позднее|не позже) "
 
-_EN_DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-_EN_MONTH = r"(?:jan|febr)uary|march|april|may|june|july|august|(?:septem|octo|novem|decem)ber"
+_EN_DAY = _any(by_name(WEEKDAYS))
+_EN_MONTH = _any(by_name(MONTHS))
 _EN_DATE = (
-    r"\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[ -])?(?:first|second|third"
-    r"|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w{3,5}teen|twentie|thirtie)th)"
+    r"\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[ -])?"
+    rf"(?:{_any(by_name(ORDINALS))}|(?:eleven|twelf|\w{{3,5}}teen|twentie|thirtie)th)"
 )
-_EN_COUNT = r"\d{1,3}|an?|one|two|three|four|five|ten|a few|a couple of"
+_EN_COUNT = rf"\d{{1,3}}|an?|a few|a couple of|{_any(_COUNTS)}"
 _EN_SPAN = r"(?:(?:business|working) )?(?:hour|day|week|month|quarter|year|sprint)s?"
 _EN_HOUR = r"noon|midday|lunch(?:time)?|\d\d?(?::\d\d)? ?[ap]\.?m|\d\d?:\d\d|eod|eow|cob"
 _EN_BY = r"(?:by|before|until|till|no later than|due) "

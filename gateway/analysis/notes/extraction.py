@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from gateway.analysis.notes.note import SURE, Note
 from gateway.analysis.notes.remarks import Remark, remarks
-from gateway.analysis.notes.roster import Roster
 from gateway.analysis.notes.scoring import scorers
+from gateway.analysis.notes.speaker_names import SpeakerNames
 from gateway.analysis.notes.topics import topics
 from gateway.analysis.speech import Line, fold, wrap
 from gateway.contract import ExcerptKind
@@ -41,7 +41,7 @@ class Extract:
     mood: Counter[str] = field(default_factory=Counter)
 
 
-def extract(lines: Sequence[Line], tail: Sequence[Line], roster: Roster) -> Extract:
+def extract(lines: Sequence[Line], tail: Sequence[Line], roster: SpeakerNames) -> Extract:
     """`lines` are masked. `tail` is the speech just before them, read only as context."""
     earlier = {line.key for line in tail}
     found = remarks([*tail, *_affordable(lines)], roster)

@@ -9,14 +9,14 @@ SURE = 0.5
 """From this score on, a sentence is more likely what it seems than not."""
 
 
-class Span(NamedTuple):
+class BatchRange(NamedTuple):
     """The batches of a meeting that a text draws on. Only who was at all of them may read it."""
 
     first: int
     last: int
 
 
-UNPLACED = Span(0, 0)
+UNPLACED = BatchRange(0, 0)
 """A batch gets its number when it commits."""
 
 
@@ -35,7 +35,7 @@ class Note:
     end: float
     owner: str | None = None
     due: str | None = None
-    span: Span = UNPLACED
+    span: BatchRange = UNPLACED
     hint: float = 0
     """Of a key point: its score as a decision, if that is low but not negligible."""
 
@@ -50,7 +50,7 @@ class Paragraph:
 
     id: str
     text: str
-    span: Span
+    span: BatchRange
     first_ts: float
     last_ts: float
     condenses: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from gateway.analysis.notes.roster import Roster
+from gateway.analysis.notes.speaker_names import SpeakerNames
 
 _OPENERS = r"(?:(?:и|а|так|тогда|ну|да|ок|хорошо|and|so|ok|okay|then|right|hey|also|uh|um),? )*"
 _BEFORE_ADDRESS = re.compile(rf"(?:\A{_OPENERS}|[,;:—] )\Z")
@@ -33,7 +33,7 @@ class Named:
     """«Отчёт подготовит Оля», "Let's ask Tom to check it"."""
 
 
-def named(text: str, folded: str, roster: Roster, *, guess: bool) -> Named:
+def named(text: str, folded: str, roster: SpeakerNames, *, guess: bool) -> Named:
     """With `guess`, an unknown word with a capital may be the doer: "Legal will review it"."""
     addressee = stranger = doer = None
     for mention in roster.mentions(text):

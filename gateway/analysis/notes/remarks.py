@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from gateway.analysis.notes.cues import cues
 from gateway.analysis.notes.dates import due
 from gateway.analysis.notes.owners import Named, named
-from gateway.analysis.notes.roster import Roster
+from gateway.analysis.notes.speaker_names import SpeakerNames
 from gateway.analysis.speech import Line, fold, wrap
 from rag_index.text import sentences, terms
 
@@ -58,7 +58,7 @@ class Remark:
         return self.line.speaker != other.line.speaker and _ASSENT.match(self.text) is not None
 
 
-def remarks(lines: Sequence[Line], roster: Roster) -> list[Remark]:
+def remarks(lines: Sequence[Line], roster: SpeakerNames) -> list[Remark]:
     found = [
         _remark(line, number, text, roster)
         for line in lines
@@ -79,7 +79,7 @@ def _pieces(text: str) -> Iterator[str]:
     yield from wrap(text[start:])
 
 
-def _remark(line: Line, number: int, text: str, roster: Roster) -> Remark:
+def _remark(line: Line, number: int, text: str, roster: SpeakerNames) -> Remark:
     folded = fold(text)
     plain = _FILLERS.sub("", folded)
     assent = _ASSENT.match(plain)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from gateway.analysis.notes.attendance import Attendance
 from gateway.analysis.notes.extraction import Extract
-from gateway.analysis.notes.note import SURE, Note, Paragraph, Span, best_first
+from gateway.analysis.notes.note import SURE, BatchRange, Note, Paragraph, best_first
 from gateway.analysis.personal import MASK
 from gateway.analysis.speech import fold
 from gateway.contract import ExcerptKind
@@ -37,7 +37,7 @@ class RunningNotes(BaseModel):
     mood: dict[str, int] = {}
     attendance: Attendance = Field(default_factory=Attendance)
 
-    def absorb(self, extract: Extract, span: Span) -> None:
+    def absorb(self, extract: Extract, span: BatchRange) -> None:
         self.add(replace(note, span=span) for note in extract.notes)
         # New topics go first, so that among equals it is the old that are forgotten.
         self.topics = dict((extract.topics + Counter(self.topics)).most_common(_MOST_TOPICS))
@@ -50,7 +50,7 @@ class RunningNotes(BaseModel):
             if ending and (note.text.endswith(ending) or note.text in ending):
                 self.notes[at] = replace(note, text=note.text[: -len(ending)] + MASK)
 
-    def revise(self, read: Iterable[Note], picks: Iterable[Note], span: Span) -> None:
+    def revise(self, read: Iterable[Note], picks: Iterable[Note], span: BatchRange) -> None:
         """Take a model's picks among the sentences that it `read`.
 
         Our doubtful tasks and decisions that it passed over become key points. Our sure ones

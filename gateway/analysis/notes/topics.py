@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from gateway.analysis.notes.grammar import noun
-from gateway.analysis.notes.roster import Roster
+from gateway.analysis.notes.speaker_names import SpeakerNames
 from rag_index.text import stem, words
 from rag_index.text.terms import STOP_WORDS
 
@@ -38,7 +38,7 @@ _EMPTY = STOP_WORDS | frozenset(
 )
 
 
-def topics(folded: str, roster: Roster) -> Iterator[str]:
+def topics(folded: str, roster: SpeakerNames) -> Iterator[str]:
     for word in _RUSSIAN_WORD.findall(folded):
         lemma = None if word in _EMPTY or word in roster else noun(word)
         if lemma and lemma not in _EMPTY:
@@ -48,7 +48,7 @@ def topics(folded: str, roster: Roster) -> Iterator[str]:
             yield f"{first} {second}" if second and _is_subject(second, roster) else first
 
 
-def _is_subject(word: str, roster: Roster) -> bool:
+def _is_subject(word: str, roster: SpeakerNames) -> bool:
     return word not in _EMPTY and not word.endswith(("ed", "ly")) and word not in roster
 
 

@@ -4,18 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_ONES = (
-    "ноль|нуль|zero|oh|o один|одна|единица|one два|две|двойка|two три|тройка|three "
-    "четыре|четверка|four пять|пятерка|five шесть|шестерка|six семь|семерка|seven "
-    "восемь|восьмерка|eight девять|девятка|nine десять|ten одиннадцать|eleven двенадцать|twelve "
-    "тринадцать|thirteen четырнадцать|fourteen пятнадцать|fifteen шестнадцать|sixteen "
-    "семнадцать|seventeen восемнадцать|eighteen девятнадцать|nineteen"
-)
-_TENS = (
-    "двадцать|twenty тридцать|thirty сорок|forty пятьдесят|fifty шестьдесят|sixty "
-    "семьдесят|seventy восемьдесят|eighty девяносто|ninety"
-)
-_HUNDREDS = "сто двести триста четыреста пятьсот шестьсот семьсот восемьсот девятьсот"
+from rag_index.text.numerals import CARDINALS, by_name
+
+_DIGITS = "oh|o единица двойка тройка четверка пятерка шестерка семерка восьмерка девятка"
 _PLURALS = (
     "ноля|нуля|нолей|нулей|zeros|zeroes единицы|единиц|ones двойки|двоек|twos тройки|троек|threes "
     "четверки|четверок|fours пятерки|пятерок|fives шестерки|шестерок|sixes семерки|семерок|sevens "
@@ -23,13 +14,12 @@ _PLURALS = (
 )
 
 
-def _table(row: str, first: int, step: int = 1) -> dict[str, int]:
-    columns = enumerate(row.split())
-    return {word: first + step * column for column, cell in columns for word in cell.split("|")}
+def _table(row: str) -> dict[str, int]:
+    return {word: value for value, cell in enumerate(row.split()) for word in cell.split("|")}
 
 
-_VALUES = _table(_ONES, 0) | _table(_TENS, 20, 10) | _table(_HUNDREDS, 100, 100)
-_REPEATED = _table(_PLURALS, 0)  # «три семёрки» is 777.
+_VALUES = by_name(CARDINALS) | _table(_DIGITS)
+_REPEATED = _table(_PLURALS)  # «три семёрки» is 777.
 _TIMES = {"double": 2, "triple": 3}
 _SCALES = {"hundred": 100, "thousand": 1000, "тысяча": 1000, "тысячи": 1000, "тысяч": 1000}
 

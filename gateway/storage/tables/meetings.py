@@ -13,6 +13,7 @@ from sqlalchemy import (
 
 from gateway.storage.tables.base import Serial, Time, metadata
 
+# A `speaker` is the digest that erasure looks for.
 # Room ids have no length limit, so `room` is a digest of the tenant and the id.
 meeting_rooms = Table(
     "meeting_rooms",
@@ -74,6 +75,5 @@ meeting_tasks = Table(
     Column("task", Text, nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("due_at", Time, nullable=False, index=True),
-    Column("claim", Text),
     Index(None, "meeting"),
 )

@@ -2,10 +2,10 @@
 
 from typing import Any, Literal, Self
 
-from gateway.drafts import Passage
-from gateway.review import Kind, Reason, Status
-from gateway.review.items import Item, QueueName, Texts
-from gateway.review.queue import Detail, QueueFilter
+from gateway.drafts import Asker, Passage
+from gateway.review.approvals.items import Item, Kind, QueueName, Status, Texts
+from gateway.review.approvals.queue import Detail, QueueFilter
+from gateway.review.gate import Reason
 from gateway.web.api.endpoint import Call, Endpoints, Model, Moment
 from gateway.web.api.models import AuditEntry, Paged, PageQuery, TrustRecord, VerifiedAnswer
 
@@ -58,7 +58,7 @@ class Approval(Model):
             namespace_id=item.namespace,
             intent=item.intent.name if item.intent else None,
             confidence=item.confidence,
-            question=texts.question.text if texts else None,
+            question=texts.about.text if texts else None,
             draft=texts.draft.text if texts and texts.draft else None,
             answer=texts.answer.text if texts and texts.answer else None,
             draft_group=item.draft_key,
@@ -124,19 +124,19 @@ class AskContext(Model):
 
     @classmethod
     def of(cls, texts: Texts, detail: Detail) -> Self:
-        question, asker = texts.question, texts.question.asker
+        about, asker = texts.about, texts.question.asker if texts.question else Asker()
         return cls(
-            route=question.route,
+            route=about.route,
             user_id=asker.id or asker.claimed_id,
             user_name=asker.name,
             user_verified=asker.id is not None,
-            room_id=question.room_id,
-            room_name=question.room_name,
-            transcript_tail=question.transcript_tail,
+            room_id=about.room_id,
+            room_name=about.room_name,
+            transcript_tail=about.transcript_tail,
             recent_questions=[
                 RecentQuestion(
                     approval_id=each.item.id,
-                    question=each.texts.question.text,
+                    question=each.texts.about.text,
                     status=each.item.status,
                     created_at=each.item.created_at,
                 )

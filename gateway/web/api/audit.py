@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from pydantic import AwareDatetime, Field
 from starlette.responses import StreamingResponse
 
-from gateway.review.audit import Action
-from gateway.review.history import AuditFilter
+from gateway.audit import AuditAction
+from gateway.review.audit_log import AuditFilter
 from gateway.web.api.endpoint import Call, Endpoints, Model
 from gateway.web.api.models import AuditEntry, Paged, PageQuery
 
@@ -16,7 +16,7 @@ JSON_LINES = "application/x-ndjson"
 
 
 class AuditSearch(Model):
-    action: Action | None = None
+    action: AuditAction | None = None
     actor: str | None = None
     approval_id: str | None = None
     namespace_id: str | None = None

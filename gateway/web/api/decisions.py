@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from gateway.errors import GatewayError
-from gateway.review.decisions import MAX_BATCH, Choice, Decision
+from gateway.review.approvals.decisions import MAX_BATCH, Choice, Decision
 from gateway.web.api.approvals import Approval
 from gateway.web.api.endpoint import Call, Endpoints, Model
 from gateway.web.api.models import AnswerText, ReuseTerms

@@ -13,12 +13,12 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
+from gateway.accounts.reviewers import Permission
 from gateway.config.base import Principals
 from gateway.config.sources import SourceSettings, WebAddress
 from gateway.errors import Refusal
 from gateway.indexing import sources
 from gateway.indexing.pushed import Pushed
-from gateway.review import Permission
 from gateway.web.api.endpoint import Call, Endpoints, Model
 from rag_index import formats
 from rag_index.access import MISSING, Audience
@@ -158,7 +158,7 @@ def _target(call: Call[Any, Any]) -> tuple[Pushed, SourceSettings, str]:
             400, f"the path must be plain names between slashes, {_MAX_PATH} characters at most"
         )
     gateway = call.gateway
-    parts = gateway.db, gateway.library.index, gateway.settings
+    parts = gateway.db, gateway.index, gateway.settings
     return Pushed(*parts, call.reviewer.tenant, source.key), source, path
 
 
@@ -187,7 +187,7 @@ def _documents(
     call: Call[Any, Any], only: str | None, after: str | None
 ) -> Iterator[IndexedDocument]:
     tenant, configured = call.reviewer.tenant, _sources(call)
-    while batch := call.gateway.library.index.listing(tenant, only, after, _SCAN):
+    while batch := call.gateway.index.listing(tenant, only, after, _SCAN):
         present = (d for d in batch if d.source in configured and d.audience != MISSING)
         yield from (_shown(d, configured[d.source]) for d in present)
         after = batch[-1].id

@@ -14,8 +14,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from gateway import contract
+from gateway.accounts.reviewers import Permission, Reviewer
 from gateway.errors import Refusal
-from gateway.review import Permission, Reviewer
 from gateway.runtime import iso_time
 
 if TYPE_CHECKING:
@@ -157,7 +157,7 @@ async def _authenticate(gateway: "Gateway", request: Request) -> Reviewer:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise Refusal(401, "send a Bearer token; `agil-gateway users token NAME` makes one")
-    if reviewer := await gateway.db.call_aside(lambda: gateway.review.proofs.holder(token.strip())):
+    if reviewer := await gateway.db.call_aside(lambda: gateway.tokens.holder(token.strip())):
         return reviewer
     raise Refusal(401, "this token is unknown, expired or revoked")
 

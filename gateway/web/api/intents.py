@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import Field
 
-from gateway.review import Permission
-from gateway.review.intents import Definition
+from gateway.accounts.reviewers import Permission
+from gateway.review.autonomy.intents import Definition
 from gateway.web.api.endpoint import Call, Endpoints, Model
 from gateway.web.api.models import TrustRecord
 

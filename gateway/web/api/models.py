@@ -4,14 +4,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
+from gateway.accounts.reviewers import Permission, Reviewer, Role
+from gateway.audit import AuditAction
 from gateway.drafts import Citation
-from gateway.review import Permission, Reviewer, Role
-from gateway.review.audit import Action
-from gateway.review.history import Entry
+from gateway.review.answers.verified import MAX_DAYS, Reuse, State, Verified
+from gateway.review.audit_log import LogEntry
+from gateway.review.autonomy.trust import IntentTrust
 from gateway.review.paging import MAX_PAGE, Paging
 from gateway.review.sources import MAX_ANSWER_CHARS
-from gateway.review.trust import IntentTrust
-from gateway.review.verified import MAX_DAYS, Reuse, State, Verified
 from gateway.web.api.endpoint import Model, Moment
 
 AnswerText = Annotated[str, Field(max_length=MAX_ANSWER_CHARS)]
@@ -107,7 +107,7 @@ class TrustRecord(Model):
 class AuditEntry(Model):
     id: int
     at: Moment
-    action: Action
+    action: AuditAction
     actor: str | None
     """`null` is the gateway itself."""
     approval_id: str | None
@@ -120,7 +120,7 @@ class AuditEntry(Model):
     comment: str | None
 
     @classmethod
-    def of(cls, entry: Entry) -> Self:
+    def of(cls, entry: LogEntry) -> Self:
         words = entry.words
         return cls(
             id=entry.seq,

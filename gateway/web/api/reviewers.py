@@ -1,6 +1,6 @@
 """Who the reviewers are."""
 
-from gateway.review import Permission
+from gateway.accounts.reviewers import Permission
 from gateway.web.api.endpoint import Call, Endpoints, Model
 from gateway.web.api.models import Account
 
@@ -20,4 +20,4 @@ def who_am_i(call: Call[None, None]) -> Account:
 @ENDPOINTS.add("GET", "/reviewers", reply=Accounts, permission=Permission.MANAGE_REVIEWERS)
 def list_reviewers(call: Call[None, None]) -> Accounts:
     """List the tenant's reviewers."""
-    return Accounts(items=list(map(Account.of, call.gateway.review.accounts.all(call.reviewer))))
+    return Accounts(items=list(map(Account.of, call.gateway.accounts.all(call.reviewer))))

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from gateway.accounts.reviewers import Permission
 from gateway.analysis.views import MeetingHeader, RoomView
-from gateway.review import Permission
 from gateway.web.api.endpoint import Call, Endpoints, Model
 
 ENDPOINTS = Endpoints("Meetings", Permission.REVIEW_MEETINGS)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from gateway.review import injection
+from gateway import injection
 from gateway.review.triggers import Triggers
 
 _TOKEN = re.compile(r"(?:\w+|\S)\s*")

@@ -7,12 +7,13 @@ from typing import Any
 
 from authlib.integrations.starlette_client import OAuth
 
+from gateway.accounts.reviewers import Reviewer, Role
 from gateway.config import Settings, required_secret
 from gateway.config.console import OidcSettings
 from gateway.config.delivery import is_mailbox
 from gateway.errors import GatewayError
-from gateway.review import Reviewer, Role, keys
-from rag_index.documents import digest
+from gateway.random_names import token_hash
+from rag_index.hashing import digest
 
 CALLBACK = "/oidc/callback"
 
@@ -77,7 +78,7 @@ class Provider:
 
 
 def derive(secret: str, part: str) -> str:
-    return keys.token_hash(f"{part}:{secret}")
+    return token_hash(f"{part}:{secret}")
 
 
 def reviewer_from(claims: Mapping[str, Any], oidc: OidcSettings) -> Reviewer | None:

@@ -7,7 +7,7 @@ from importlib import resources
 
 import jinja2
 
-from gateway.review import Permission
+from gateway.accounts.reviewers import Permission
 
 _MEDIA_TYPES = {
     "console.css": "text/css",

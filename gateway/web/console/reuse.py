@@ -1,6 +1,6 @@
 """The part of a form that says who gets a verified answer, and for how long."""
 
-from gateway.review.verified import Reuse
+from gateway.review.answers.verified import Reuse
 from gateway.web.console.visit import Visit
 from rag_index.access import EVERYONE, STAFF
 

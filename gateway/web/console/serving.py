@@ -12,8 +12,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from gateway.accounts.reviewers import Permission
+from gateway.denials import Declined, Denial
 from gateway.errors import Overloaded, Refusal
-from gateway.review import Declined, Permission, Problem
 from gateway.web.console.rendering import assets
 from gateway.web.console.visit import ROOT, Fields, Visit
 from rag_index.errors import RagError
@@ -54,7 +55,7 @@ class Page:
 
 
 def missing() -> Declined:
-    return Declined(Problem.NOT_FOUND, what="page")
+    return Declined(Denial.NOT_FOUND, what="page")
 
 
 def routes(pages: Iterable[Page]) -> list[BaseRoute]:

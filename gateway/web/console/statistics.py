@@ -10,9 +10,9 @@ from itertools import accumulate, pairwise
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from gateway.audit import AuditAction
 from gateway.contract import Route
-from gateway.review import Reason
-from gateway.review.audit import Action
+from gateway.review.gate import Reason
 from gateway.storage.tables.receiver import requests
 from gateway.storage.tables.review import approvals, audit
 
@@ -106,7 +106,7 @@ def _traffic(conn: Connection, tenant: str, start: float, end: float) -> Figures
             figures.reply_seconds[max(step, 1) * _STEP] += count
     sent = sa.select(sa.func.count()).where(
         audit.c.tenant == tenant,
-        _unindexed(audit.c.action) == Action.SENT,
+        _unindexed(audit.c.action) == AuditAction.SENT,
         _within(audit.c.at, start, end),
     )
     figures.sent = conn.execute(sent).scalar_one()

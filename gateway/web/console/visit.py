@@ -14,12 +14,16 @@ from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from gateway.accounts.reviewers import Reviewer
+from gateway.accounts.sessions import Notice, Session, Sessions, new_token
 from gateway.bootstrap import Gateway
 from gateway.errors import Refusal
-from gateway.review import Review, Reviewer, keys
+from gateway.i18n import LANGUAGES
+from gateway.random_names import token_hash
+from gateway.review import Review
+from gateway.runtime import DAY
+from gateway.web.console.i18n import Translator
 from gateway.web.console.rendering import render
-from gateway.web.console.sessions import Notice, Session, Sessions, new_token
-from gateway.web.console.voice import LANGUAGES, Voice
 from rag_index.text import Language
 
 T = TypeVar("T")
@@ -28,7 +32,7 @@ E = TypeVar("E", bound=StrEnum)
 ROOT = "/console"
 LIVE_HEADER = "x-console-live"
 
-_YEAR = 365 * keys.DAY
+_YEAR = 365 * DAY
 _LOCAL_PATH = re.compile(r"/(?!/)[\w\-.~%/?&=+]*", re.ASCII)
 
 
@@ -53,7 +57,7 @@ class Visit:
         self.request = request
         self.gateway: Gateway = request.app.state.gateway
         self.review: Review = self.gateway.review
-        self.sessions = Sessions(self.gateway)
+        self.sessions = Sessions(self.gateway.settings, self.gateway.db, self.gateway.clock)
         self.query = Fields.parse(request.scope["query_string"])
         self.form = Fields()
         self.session: Session | None = None
@@ -68,7 +72,7 @@ class Visit:
         self.token = self.cookie("session")
         if not self.token and request.method == "GET":
             self.use_token(new_token())
-        self.t = Voice(self._language(), _zone(request), self.gateway.clock())
+        self.t = Translator(self._language(), _zone(request), self.gateway.clock())
 
     @property
     def reviewer(self) -> Reviewer:
@@ -83,7 +87,7 @@ class Visit:
 
     @property
     def csrf(self) -> str:
-        return keys.token_hash(f"csrf:{self.token}")
+        return token_hash(f"csrf:{self.token}")
 
     @property
     def is_live_update(self) -> bool:

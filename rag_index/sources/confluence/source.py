@@ -9,11 +9,11 @@ from typing import Any
 
 from rag_index import formats
 from rag_index.access import NOBODY, Audience
-from rag_index.documents import digest
 from rag_index.formats import Content, Limits, Unreadable
 from rag_index.formats.content import tidy
 from rag_index.formats.isolation import Reader
-from rag_index.sources.base import Entry, Rules, Skipped, SourceError, Unlisted, Withheld
+from rag_index.hashing import digest
+from rag_index.sources.base import ListedDocument, Rules, Skipped, SourceError, Unlisted, Withheld
 from rag_index.sources.confluence.api import Api, Item
 from rag_index.sources.confluence.rights import Rights
 from rag_index.sources.folder import title_from_path
@@ -42,7 +42,7 @@ class Confluence:
         self._space_rights = space_rights
         self._attachments = attachments
 
-    def entries(self, part: str) -> Iterator[Entry | Unlisted | Skipped | Withheld]:
+    def entries(self, part: str) -> Iterator[ListedDocument | Unlisted | Skipped | Withheld]:
         pages: list[Item] = []
         failure = None
         with documented("Confluence"):
@@ -65,7 +65,7 @@ class Confluence:
         if failure:
             raise failure
 
-    def load(self, entry: Entry, reader: Reader) -> Content:
+    def load(self, entry: ListedDocument, reader: Reader) -> Content:
         if entry.suffix != _PAGE:
             data = self._download(entry, reader.limits)
             return replace(reader.read(entry.suffix, data), permalink="")
@@ -76,7 +76,7 @@ class Confluence:
             markup = page["body"]["storage"]["value"].encode(errors="ignore")
         return reader.read(_PAGE, markup)
 
-    def _download(self, entry: Entry, limits: Limits) -> bytes:
+    def _download(self, entry: ListedDocument, limits: Limits) -> bytes:
         file_id, version, size, link = entry.locator.split(" ", 3)
         try:
             data = self._api.download(link, limits)
@@ -92,10 +92,10 @@ class Confluence:
             raise SourceError("its download gave a web page, such as a login form")
         return data
 
-    def _page_entries(self, space: str, page: Item) -> list[Entry | Unlisted | Skipped]:
+    def _page_entries(self, space: str, page: Item) -> list[ListedDocument | Unlisted | Skipped]:
         path = f"{space}/{page.id}"
         audience, hidden = self._audience(space, page.id)
-        entry = Entry(
+        entry = ListedDocument(
             path=path,
             suffix=_PAGE,
             stamp=self._stamp(page),
@@ -123,7 +123,7 @@ class Confluence:
         restricting = (level for level in levels if level is not None)
         return self.rules.audience(space).narrowed(*restricting), ""
 
-    def _attachment(self, page: Entry, file: Item) -> Entry | Skipped:
+    def _attachment(self, page: ListedDocument, file: Item) -> ListedDocument | Skipped:
         suffix = PurePosixPath(file.title).suffix.lower()
         if not formats.is_document(suffix) or suffix == _PAGE:
             return Skipped(suffix or "no extension")

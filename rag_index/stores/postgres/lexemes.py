@@ -7,7 +7,7 @@ never see a stem and the two engines agree on every word.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from rag_index.documents import digest
+from rag_index.hashing import digest
 
 _LONGEST = 500  # characters, to stay under PostgreSQL's 2 kB
 _MOST_POSITIONS = 255

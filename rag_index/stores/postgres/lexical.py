@@ -21,7 +21,7 @@ _FIRST_ROUND = 400
 
 
 def best_by_terms(
-    conn: Connection, shelves: list[str], statistics: Statistics, limit: int
+    conn: Connection, groups: list[str], statistics: Statistics, limit: int
 ) -> list[int]:
     frequencies = statistics.frequencies
     weights = {term: w for term, w in term_weights(statistics).items() if frequencies[term]}
@@ -32,17 +32,17 @@ def best_by_terms(
     # Enough terms to fill the result, and more while they are cheap.
     cut = max(sum(total < limit for total in totals) + 1, sum(t <= _FIRST_ROUND for t in totals))
     rare = " | ".join(quoted(term) for term in rarest_first[:cut])
-    best = _scored(conn, shelves, rare, weights, statistics.mean_length)[:limit]
+    best = _scored(conn, groups, rare, weights, statistics.mean_length)[:limit]
 
     to_beat = -best[-1][0] if len(best) == limit else 0
     common = [(term, weights[term]) for term in rarest_first[cut:]]
     if others := worth(common, to_beat, depth=3 if len(common) <= 12 else 2):
-        best += _scored(conn, shelves, f"({others}) & !({rare})", weights, statistics.mean_length)
+        best += _scored(conn, groups, f"({others}) & !({rare})", weights, statistics.mean_length)
     return [key for _, key in sorted(best)[:limit]]
 
 
 def _scored(
-    conn: Connection, shelves: list[str], query: str, weights: Mapping[str, float], mean: float
+    conn: Connection, groups: list[str], query: str, weights: Mapping[str, float], mean: float
 ) -> list[tuple[float, int]]:
     """The matches of a `tsquery` as (minus score, key), best first."""
     by_lexeme = {lexeme(term): weight for term, weight in weights.items()}
@@ -51,10 +51,10 @@ def _scored(
         """
         SELECT lexeme, array_agg(key), array_agg(cardinality(positions)), array_agg(length)
         FROM rag_index.passages, unnest(ts_filter(setweight(lexemes, 'A', %s::text[]), '{a}'))
-        WHERE lexemes @@ %s::tsquery AND shelf = ANY(%s::text[])
+        WHERE lexemes @@ %s::tsquery AND access_group = ANY(%s::text[])
         GROUP BY lexeme
         """,
-        (list(by_lexeme), query, shelves),
+        (list(by_lexeme), query, groups),
         binary=True,
     ).fetchall()
     if not rows:

@@ -66,6 +66,8 @@ _MIGRATIONS = (
     CREATE INDEX ON rag_index.windows (key);
     """,
     """
+    ALTER TABLE rag_index.documents RENAME shelf TO access_group;
+    ALTER TABLE rag_index.passages RENAME shelf TO access_group;
     CREATE TABLE rag_index.sources (
         collection text COLLATE "C",
         source text COLLATE "C",

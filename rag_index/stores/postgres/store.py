@@ -11,17 +11,17 @@ from rag_index.passages import Passage
 from rag_index.stores.base import (
     Candidate,
     EmbedderMismatch,
-    Entry,
+    IndexedPassage,
     Query,
     SourceState,
     Statistics,
     Windows,
 )
 from rag_index.stores.postgres import vectors, writing
+from rag_index.stores.postgres.access_groups import AccessGroups
 from rag_index.stores.postgres.connections import Connections
 from rag_index.stores.postgres.lexical import best_by_terms
 from rag_index.stores.postgres.schema import Connection
-from rag_index.stores.postgres.shelves import Shelves
 from rag_index.stores.rows import INFO, SOURCE, from_row, marking, source_states
 
 _UNEMBEDDED = """NOT EXISTS (
@@ -32,7 +32,7 @@ _UNEMBEDDED = """NOT EXISTS (
 class PostgresStore:
     def __init__(self, url: str) -> None:
         self._connections = Connections(url)
-        self._shelves: Shelves | None = None
+        self._groups: AccessGroups | None = None
 
     def candidates(self, scope: Scope, query: Query) -> tuple[list[Candidate], Statistics]:
         with self._connections.transaction() as conn:
@@ -41,14 +41,14 @@ class PostgresStore:
             )
             if active not in (None, query.embedder):
                 raise EmbedderMismatch
-            shelves = self._shelves
-            if shelves is None or shelves.generation != generation:
-                shelves = self._shelves = Shelves(conn, generation)
-            permitted = shelves.permitted(scope)
+            groups = self._groups
+            if groups is None or groups.generation != generation:
+                groups = self._groups = AccessGroups(conn, generation)
+            permitted = groups.permitted(scope)
             if not permitted.passages:
                 return [], Statistics(0, 0.0, dict.fromkeys(query.terms, 0))
-            statistics = shelves.statistics(conn, permitted, query.terms)
-            keys = best_by_terms(conn, permitted.shelves, statistics, query.limit)
+            statistics = groups.statistics(conn, permitted, query.terms)
+            keys = best_by_terms(conn, permitted.groups, statistics, query.limit)
             keys += vectors.nearest(conn, permitted, query)
             found = _entries(conn, "passages.key = ANY(%s::bigint[])", keys)
         return [
@@ -59,9 +59,11 @@ class PostgresStore:
         with self._connections.transaction() as conn:
             return {info.id: info for info in _documents(conn, collection, ids)}
 
-    def export(self, collection: str, ids: Collection[str]) -> dict[DocumentInfo, list[Entry]]:
+    def export(
+        self, collection: str, ids: Collection[str]
+    ) -> dict[DocumentInfo, list[IndexedPassage]]:
         with self._connections.transaction() as conn:
-            found: dict[DocumentInfo, list[Entry]]
+            found: dict[DocumentInfo, list[IndexedPassage]]
             found = {info: [] for info in _documents(conn, collection, ids)}
             for info, entry in _entries(conn, writing.NAMED, collection, list(ids)):
                 found[info].append(entry)
@@ -114,7 +116,9 @@ class PostgresStore:
         )
         return {key: vectors.unpack([vector])[0] for key, vector in rows}
 
-    def put(self, embedder: str, documents: Mapping[DocumentInfo, Sequence[Entry]]) -> None:
+    def put(
+        self, embedder: str, documents: Mapping[DocumentInfo, Sequence[IndexedPassage]]
+    ) -> None:
         with self._change() as (conn, active):
             if active != embedder:
                 raise EmbedderMismatch
@@ -174,7 +178,7 @@ class PostgresStore:
 
     def close(self) -> None:
         self._connections.close()
-        self._shelves = None
+        self._groups = None
 
     def _read(self, sql: str, *values: object) -> list[Any]:
         with self._connections.transaction() as conn:
@@ -197,7 +201,9 @@ def _documents(conn: Connection, collection: str, ids: Collection[str]) -> list[
     return [from_row(row) for row in rows]
 
 
-def _entries(conn: Connection, condition: str, *values: object) -> list[tuple[DocumentInfo, Entry]]:
+def _entries(
+    conn: Connection, condition: str, *values: object
+) -> list[tuple[DocumentInfo, IndexedPassage]]:
     rows = conn.execute(
         f"""
         SELECT content, terms, keys, sent, {INFO} FROM rag_index.passages
@@ -216,7 +222,9 @@ def _entries(conn: Connection, condition: str, *values: object) -> list[tuple[Do
     return [
         (
             from_row(info),
-            Entry(Passage.from_json(content), terms.split(), Windows(keys, vectors.unpack(sent))),
+            IndexedPassage(
+                Passage.from_json(content), terms.split(), Windows(keys, vectors.unpack(sent))
+            ),
         )
         for content, terms, keys, sent, *info in rows
     ]

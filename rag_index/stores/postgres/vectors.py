@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from psycopg import sql
 
-from rag_index.documents import digest
 from rag_index.encoders import Floats
+from rag_index.hashing import digest
 from rag_index.stores.base import Query
+from rag_index.stores.postgres.access_groups import Permitted
 from rag_index.stores.postgres.schema import Connection
-from rag_index.stores.postgres.shelves import Permitted
 
 # HNSW walks towards the question and drops what the reader may not see, so it loses recall when
 # little is visible. That is also when comparing with every visible window is cheap.
@@ -55,7 +55,7 @@ def nearest(conn: Connection, permitted: Permitted, query: Query) -> list[int]:
     values = {
         "embedder": query.embedder,
         "vector": literal(query.vector),
-        "shelves": permitted.shelves,
+        "groups": permitted.groups,
     }
     plenty = permitted.passages > EXACT_PASSAGES and permitted.share > EXACT_SHARE
     if plenty and len(query.vector) <= _MOST_DIMENSIONS:
@@ -64,7 +64,7 @@ def nearest(conn: Connection, permitted: Permitted, query: Query) -> list[int]:
             return keys
     rows = conn.execute(
         """
-        SELECT key FROM rag_index.passages WHERE shelf = ANY(%(shelves)s::text[])
+        SELECT key FROM rag_index.passages WHERE access_group = ANY(%(groups)s::text[])
         ORDER BY (
             SELECT min(vector <#> %(vector)s::halfvec) FROM rag_index.windows
             WHERE passage = passages.key AND embedder = %(embedder)s
@@ -89,7 +89,8 @@ def _by_graph(conn: Connection, values: dict[str, Any], query: Query) -> list[in
         SELECT vector::halfvec({len(query.vector)}) <#> %(vector)s::halfvec, passage
         FROM rag_index.windows
         WHERE embedder = %(embedder)s
-          AND (SELECT shelf FROM rag_index.passages WHERE key = passage) = ANY(%(shelves)s::text[])
+          AND (SELECT access_group FROM rag_index.passages WHERE key = passage)
+              = ANY(%(groups)s::text[])
         ORDER BY 1 LIMIT %(windows)s
         """,
         values | {"windows": windows},

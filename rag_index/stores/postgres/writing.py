@@ -5,34 +5,36 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from rag_index.access import Audience
 from rag_index.documents import DocumentInfo
-from rag_index.stores.base import Entry, Windows
+from rag_index.stores.base import IndexedPassage, Windows
+from rag_index.stores.postgres.access_groups import access_group
 from rag_index.stores.postgres.lexemes import tsvector
 from rag_index.stores.postgres.schema import Connection
-from rag_index.stores.postgres.shelves import shelf
 from rag_index.stores.postgres.vectors import literal
 from rag_index.stores.rows import INFO, to_row
 
 NAMED = "collection = %s AND id = ANY(%s::text[])"
 
 
-def put(conn: Connection, embedder: str, documents: Mapping[DocumentInfo, Sequence[Entry]]) -> None:
+def put(
+    conn: Connection, embedder: str, documents: Mapping[DocumentInfo, Sequence[IndexedPassage]]
+) -> None:
     latest = {(info.collection, info.id): info for info in documents}
     for collection in {collection for collection, _ in latest}:
         delete(conn, collection, [id_ for own, id_ in latest if own == collection])
 
     # Keys are drawn first, so that each table is filled by one COPY.
     infos = dict(zip(_draw_keys(conn, "documents", len(latest)), latest.values(), strict=True))
-    shelves = {key: shelf(i.collection, i.source, i.audience) for key, i in infos.items()}
+    groups = {key: access_group(i.collection, i.source, i.audience) for key, i in infos.items()}
     owned = [(owner, entry) for owner, info in infos.items() for entry in documents[info]]
     entries = dict(zip(_draw_keys(conn, "passages", len(owned)), owned, strict=True))
 
-    rows = ((key, shelves[key], *to_row(info)) for key, info in infos.items())
-    _copy(conn, f"documents (key, shelf, {INFO})", rows)
+    rows = ((key, groups[key], *to_row(info)) for key, info in infos.items())
+    _copy(conn, f"documents (key, access_group, {INFO})", rows)
     _copy(
         conn,
-        "passages (key, document, shelf, length, lexemes)",
+        "passages (key, document, access_group, length, lexemes)",
         (
-            (key, owner, shelves[owner], len(entry.terms), tsvector(entry.terms))
+            (key, owner, groups[owner], len(entry.terms), tsvector(entry.terms))
             for key, (owner, entry) in entries.items()
         ),
     )
@@ -57,13 +59,19 @@ def restrict(conn: Connection, audiences: Mapping[DocumentInfo, Audience]) -> No
     conn.cursor().executemany(
         """
         WITH moved AS (
-            UPDATE rag_index.documents SET audience = %s, shelf = %s
-            WHERE collection = %s AND id = %s RETURNING key, shelf
+            UPDATE rag_index.documents SET audience = %s, access_group = %s
+            WHERE collection = %s AND id = %s RETURNING key, access_group
         )
-        UPDATE rag_index.passages SET shelf = moved.shelf FROM moved WHERE document = moved.key
+        UPDATE rag_index.passages SET access_group = moved.access_group
+        FROM moved WHERE document = moved.key
         """,
         [
-            (json.dumps(new.lists), shelf(old.collection, old.source, new), old.collection, old.id)
+            (
+                json.dumps(new.lists),
+                access_group(old.collection, old.source, new),
+                old.collection,
+                old.id,
+            )
             for old, new in audiences.items()
             if new != old.audience
         ],

@@ -16,7 +16,7 @@ from rag_index.passages import Passage
 from rag_index.stores.base import (
     Candidate,
     EmbedderMismatch,
-    Entry,
+    IndexedPassage,
     Query,
     SourceState,
     Statistics,
@@ -24,7 +24,7 @@ from rag_index.stores.base import (
 )
 from rag_index.stores.rows import INFO, SOURCE, from_row, marking, source_states, to_row
 from rag_index.stores.sqlite.connections import Connections
-from rag_index.stores.sqlite.mirror import Mirror, State, pack, unpack
+from rag_index.stores.sqlite.memory_index import Generation, MemoryIndex, pack, unpack
 
 _GIVEN = "(SELECT value FROM json_each(?))"  # one parameter, however long the list
 _UNEMBEDDED = "NOT EXISTS (SELECT 1 FROM windows WHERE passage = passages.key AND embedder = ?)"
@@ -33,22 +33,22 @@ _UNEMBEDDED = "NOT EXISTS (SELECT 1 FROM windows WHERE passage = passages.key AN
 class SqliteStore:
     def __init__(self, path: Path) -> None:
         self._connections = Connections(path)
-        self._mirror: Mirror | None = None
-        self._mirroring = threading.Lock()
+        self._memory: MemoryIndex | None = None
+        self._loading = threading.Lock()
         self.embedder()  # a file that cannot be used is reported now
 
     def candidates(self, scope: Scope, query: Query) -> tuple[list[Candidate], Statistics]:
         with self._connections.transaction() as conn:
             # The snapshot starts at the first read. Under the lock, it is never older than
-            # the mirror that another thread made.
-            with self._mirroring:
-                state = State.read(conn)
+            # the copy that another thread made.
+            with self._loading:
+                state = Generation.read(conn)
                 if state.embedder not in (None, query.embedder):
                     raise EmbedderMismatch
-                if self._mirror is None or self._mirror.state != state:
-                    self._mirror = Mirror(conn, state, self._mirror)
-                mirror = self._mirror
-            keys, statistics = mirror.find(conn, scope, query)
+                if self._memory is None or self._memory.state != state:
+                    self._memory = MemoryIndex(conn, state, self._memory)
+                memory = self._memory
+            keys, statistics = memory.find(conn, scope, query)
 
             packed = defaultdict(list)
             for key, vector in conn.execute(
@@ -119,18 +119,22 @@ class SqliteStore:
         )
         return {key: unpack([vector])[0] for key, vector in rows if vector}
 
-    def export(self, collection: str, ids: Collection[str]) -> dict[DocumentInfo, list[Entry]]:
+    def export(
+        self, collection: str, ids: Collection[str]
+    ) -> dict[DocumentInfo, list[IndexedPassage]]:
         with self._connections.transaction() as conn:
-            embedder = State.read(conn).embedder
+            embedder = Generation.read(conn).embedder
             documents = conn.execute(
                 f"SELECT key, {INFO} FROM documents WHERE collection = ? AND id IN {_GIVEN}",
                 (collection, json.dumps(list(ids))),
             ).fetchall()
             return {from_row(row): list(_entries(conn, embedder, key)) for key, *row in documents}
 
-    def put(self, embedder: str, documents: Mapping[DocumentInfo, Sequence[Entry]]) -> None:
+    def put(
+        self, embedder: str, documents: Mapping[DocumentInfo, Sequence[IndexedPassage]]
+    ) -> None:
         with self._change() as conn:
-            if State.read(conn).embedder != embedder:
+            if Generation.read(conn).embedder != embedder:
                 raise EmbedderMismatch
             for info, entries in documents.items():
                 _delete(conn, info.collection, [info.id])
@@ -164,7 +168,7 @@ class SqliteStore:
 
     def embedder(self) -> str | None:
         with self._connections.transaction() as conn:
-            return State.read(conn).embedder
+            return Generation.read(conn).embedder
 
     def unembedded(self, embedder: str, after: int, limit: int) -> list[tuple[int, str, Passage]]:
         rows = self._read(
@@ -198,7 +202,7 @@ class SqliteStore:
 
     def close(self) -> None:
         self._connections.close()
-        self._mirror = None
+        self._memory = None
 
     def _read(self, sql: str, *parameters: object) -> list[Any]:
         with self._connections.transaction() as conn:
@@ -230,7 +234,9 @@ def _add_windows(conn: sqlite3.Connection, embedder: str, passage: int, windows:
     )
 
 
-def _entries(conn: sqlite3.Connection, embedder: str | None, document: int) -> Iterator[Entry]:
+def _entries(
+    conn: sqlite3.Connection, embedder: str | None, document: int
+) -> Iterator[IndexedPassage]:
     for passage, content, terms in conn.execute(
         "SELECT key, content, terms FROM passages WHERE document = ? ORDER BY key", (document,)
     ):
@@ -239,4 +245,4 @@ def _entries(conn: sqlite3.Connection, embedder: str | None, document: int) -> I
             (passage, embedder),
         ).fetchall()
         windows = Windows([key for key, _ in rows], unpack([vector for _, vector in rows]))
-        yield Entry(Passage.from_json(content), terms.split(), windows)
+        yield IndexedPassage(Passage.from_json(content), terms.split(), windows)

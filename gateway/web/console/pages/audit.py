@@ -7,15 +7,15 @@ from itertools import chain, islice
 
 from starlette.responses import Response, StreamingResponse
 
-from gateway.review.audit import OPERATOR, Action, Words
-from gateway.review.history import AuditFilter, Entry
+from gateway.audit import OPERATOR, AuditAction, Words
+from gateway.review.audit_log import AuditFilter, LogEntry
 from gateway.review.paging import Paging
 from gateway.web.api.audit import JSON_LINES
 from gateway.web.api.models import AuditEntry
 from gateway.web.console import spreadsheet
+from gateway.web.console.i18n import Translator
 from gateway.web.console.serving import Page
 from gateway.web.console.visit import Visit
-from gateway.web.console.voice import Voice
 
 MAX_SHEET_ROWS = 20_000
 
@@ -35,7 +35,7 @@ _WIDTHS = {
 def show(visit: Visit) -> Response:
     paging = Paging(visit.query.get("cursor"), newest_first=True)
     page = visit.review.audit.page(visit.reviewer, _chosen(visit), paging)
-    return visit.show("audit", page=page, actions=list(Action), actor=_actor)
+    return visit.show("audit", page=page, actions=list(AuditAction), actor=_actor)
 
 
 def export_lines(visit: Visit) -> Response:
@@ -57,7 +57,7 @@ def export_sheet(visit: Visit) -> Response:
     return Response(content, headers=_saved_as("audit.xlsx"), media_type=spreadsheet.MEDIA_TYPE)
 
 
-def _cells(t: Voice, entry: Entry) -> Iterator[spreadsheet.Value]:
+def _cells(t: Translator, entry: LogEntry) -> Iterator[spreadsheet.Value]:
     words = entry.words or Words()
     yield t.local(entry.at).replace(tzinfo=None, microsecond=0)
     yield t(f"action.{entry.action}")
@@ -68,14 +68,14 @@ def _cells(t: Voice, entry: Entry) -> Iterator[spreadsheet.Value]:
     yield json.dumps(entry.details, ensure_ascii=False) if entry.details else None
 
 
-def _actor(t: Voice, entry: Entry) -> str:
+def _actor(t: Translator, entry: LogEntry) -> str:
     return t("audit.operator") if entry.actor == OPERATOR else entry.actor or t("audit.gateway")
 
 
 def _chosen(visit: Visit) -> AuditFilter:
     query = visit.query
     return AuditFilter(
-        action=query.choice("action", Action),
+        action=query.choice("action", AuditAction),
         actor=query.text("actor") or None,
         namespace=query.text("namespace") or None,
         since=_midnight(visit, "from"),

@@ -7,10 +7,10 @@ from functools import partial
 import httpx
 from starlette.responses import Response
 
+from gateway.accounts.reviewers import Permission
 from gateway.checker import samples
 from gateway.config import required_secret
 from gateway.contract import AgilClient, ContractError, KnowledgeResponse, Route
-from gateway.review import Permission
 from gateway.web.console.serving import Page, missing
 from gateway.web.console.visit import Visit
 from rag_index.text import language

@@ -6,10 +6,9 @@ from functools import partial
 from starlette.responses import Response
 
 from gateway.errors import GatewayError
-from gateway.review import Kind
-from gateway.review.decisions import Choice, Decision
-from gateway.review.items import Item
-from gateway.review.queue import Detail, QueueFilter
+from gateway.review.approvals.decisions import Choice, Decision
+from gateway.review.approvals.items import Item, Kind
+from gateway.review.approvals.queue import Detail, QueueFilter
 from gateway.review.sources import MAX_ANSWER_CHARS
 from gateway.web.console import reuse
 from gateway.web.console.marks import difference, marked
@@ -28,7 +27,7 @@ def show(visit: Visit, redrafted: str | None = None) -> Response:
         carried=as_query(_filter(visit, detail.item)),
         edited=redrafted or typed,
         can_redraft=_can_redraft(visit, detail),
-        marked=partial(marked, triggers=visit.review.screen.triggers),
+        marked=partial(marked, triggers=visit.review.triggers),
         difference=difference,
         max_chars=MAX_ANSWER_CHARS,
     )
@@ -75,12 +74,10 @@ async def redraft(visit: Visit) -> Response:
     detail = await visit.call(partial(_detail, visit))
     if detail.obstacle:
         raise detail.obstacle
-    if not (_can_redraft(visit, detail) and detail.texts and detail.texts.draft):
+    if not (_can_redraft(visit, detail) and detail.texts and detail.texts.question):
         raise visit.refusal(409, "item.cannot_redraft")
     try:
-        draft = await visit.gateway.knowledge.redraft(
-            detail.texts.question, detail.texts.draft.passages
-        )
+        draft = await visit.gateway.knowledge.redraft(detail.texts.question, detail.texts.passages)
     except GatewayError as error:
         raise visit.refusal(502, "item.redraft_failed") from error
     visit.tell("item.redrafted", model=draft.engine.model)

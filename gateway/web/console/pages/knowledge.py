@@ -62,7 +62,7 @@ def retire_answer(visit: Visit) -> Response:
 def show_sources(visit: Visit) -> Response:
     gateway, reviewer = visit.gateway, visit.reviewer
     person = gateway.people.lookup(reviewer.tenant, reviewer.user_id or "")
-    readable = gateway.library.scope(reviewer.tenant, person or Asker()).sources
+    readable = gateway.scoped_index.scope(reviewer.tenant, person or Asker()).sources
 
     def sees(source: SourceSettings) -> bool:
         return reviewer.covers(source.namespace) and (reviewer.is_admin or source.key in readable)

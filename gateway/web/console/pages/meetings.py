@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from gateway.review import Permission
+from gateway.accounts.reviewers import Permission
 from gateway.web.console.serving import Page
 from gateway.web.console.visit import Visit
 

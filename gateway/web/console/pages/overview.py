@@ -6,13 +6,13 @@ from functools import partial
 from starlette.responses import Response
 
 from gateway.contract import Route
-from gateway.review.delivery import backlog
+from gateway.delivery import backlog
 from gateway.web.console import statistics
 from gateway.web.console.charts import Chart, columns, round_top, time_top
+from gateway.web.console.i18n import Translator
 from gateway.web.console.serving import Page
 from gateway.web.console.statistics import Figures, percentile
 from gateway.web.console.visit import Visit
-from gateway.web.console.voice import Voice
 
 _PERIODS = {"1": 1, "7": 7, "30": 30}
 
@@ -39,7 +39,7 @@ def show(visit: Visit) -> Response:
     )
 
 
-def _charts(t: Voice, labels: Sequence[str], spans: Sequence[Figures]) -> dict[str, Chart]:
+def _charts(t: Translator, labels: Sequence[str], spans: Sequence[Figures]) -> dict[str, Chart]:
     chart, hundredths = partial(columns, labels), partial(round_top, least=0.01)
     median, slowest = t("overview.median"), t("overview.p95")
     volume = {t(f"route.{route}"): [span.routes[route] for span in spans] for route in Route}

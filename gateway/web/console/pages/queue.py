@@ -5,12 +5,14 @@ from functools import partial
 
 from starlette.responses import Response
 
+from gateway.accounts.reviewers import Permission
 from gateway.errors import Refusal
-from gateway.review import Permission, Reason, Status, items
-from gateway.review.decisions import MAX_BATCH, Choice, Decision
-from gateway.review.items import QueueName
+from gateway.review.approvals import items
+from gateway.review.approvals.decisions import MAX_BATCH, Choice, Decision
+from gateway.review.approvals.items import QueueName, Status
+from gateway.review.approvals.queue import QueueFilter
+from gateway.review.gate import Reason
 from gateway.review.paging import Paging
-from gateway.review.queue import QueueFilter
 from gateway.web.console.marks import marked
 from gateway.web.console.serving import Page
 from gateway.web.console.visit import Visit
@@ -65,7 +67,7 @@ def show(visit: Visit) -> Response:
         unattended=queue.unattended(reviewer) if manages else [],
         trusts_ids=visit.gateway.settings.tenants[reviewer.tenant].trust_user_ids,
         directory_problem=visit.gateway.people.problem(reviewer.tenant),
-        marked=partial(marked, triggers=visit.review.screen.triggers),
+        marked=partial(marked, triggers=visit.review.triggers),
         reasons=list(Reason),
         statuses=list(Status),
         max_batch=MAX_BATCH,

@@ -5,15 +5,15 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
-from gateway.review import Permission, Reviewer, Role
-from gateway.review.accounts import Changes
-from gateway.review.proofs import LINK_DAYS
+from gateway.accounts.management import Changes
+from gateway.accounts.reviewers import Permission, Reviewer, Role
+from gateway.accounts.tokens import LINK_DAYS
 from gateway.web.console.serving import Page
 from gateway.web.console.visit import Visit
 
 
 def show(visit: Visit) -> Response:
-    return visit.show("reviewers", accounts=visit.review.accounts.all(visit.reviewer))
+    return visit.show("reviewers", accounts=visit.gateway.accounts.all(visit.reviewer))
 
 
 def show_new(visit: Visit) -> Response:
@@ -23,36 +23,36 @@ def show_new(visit: Visit) -> Response:
 
 def add(visit: Visit) -> Response:
     new = Reviewer(visit.form.text("name"), visit.reviewer.tenant, **_changes(visit))
-    added = visit.review.accounts.add(visit.reviewer, new)
+    added = visit.gateway.accounts.add(visit.reviewer, new)
     visit.tell("reviewers.added", name=added.name)
     return _password_link(visit, added)
 
 
 def show_one(visit: Visit) -> Response:
     account = _account(visit)
-    tokens = visit.review.proofs.tokens(visit.reviewer, account.name)
+    tokens = visit.gateway.tokens.tokens(visit.reviewer, account.name)
     account = _as_typed(visit, account)
     return visit.show("reviewer", account=account, roles=list(Role), tokens=tokens)
 
 
 def save(visit: Visit) -> Response:
-    visit.review.accounts.change(visit.reviewer, visit.part("name"), **_changes(visit))
+    visit.gateway.accounts.change(visit.reviewer, visit.part("name"), **_changes(visit))
     return _done(visit, "reviewers.saved")
 
 
 def disable(visit: Visit) -> Response:
-    visit.review.accounts.change(visit.reviewer, visit.part("name"), disabled=True)
+    visit.gateway.accounts.change(visit.reviewer, visit.part("name"), disabled=True)
     return _done(visit, "reviewers.was_disabled")
 
 
 def enable(visit: Visit) -> Response:
-    visit.review.accounts.change(visit.reviewer, visit.part("name"), disabled=False)
+    visit.gateway.accounts.change(visit.reviewer, visit.part("name"), disabled=False)
     return _done(visit, "reviewers.was_enabled")
 
 
 def revoke(visit: Visit) -> Response:
     token_id = visit.form.text("token") or None
-    count = visit.review.proofs.revoke_tokens(visit.reviewer, visit.part("name"), token_id)
+    count = visit.gateway.tokens.revoke_tokens(visit.reviewer, visit.part("name"), token_id)
     return _done(visit, "reviewers.revoked", n=count)
 
 
@@ -66,12 +66,12 @@ def _password_link(visit: Visit, account: Reviewer) -> Response:
     if account.external_id or not visit.gateway.settings.console.passwords:
         visit.warn(visit.t("password.off"))
         return visit.redirect(visit.url(f"/reviewers/named/{quote(account.name)}"))
-    link = visit.review.proofs.password_link(visit.reviewer, account.name)
+    link = visit.gateway.tokens.password_link(visit.reviewer, account.name)
     return visit.show("invitation", account=account, link=link, days=LINK_DAYS)
 
 
 def _account(visit: Visit) -> Reviewer:
-    return visit.review.accounts.get(visit.reviewer, visit.part("name"))
+    return visit.gateway.accounts.get(visit.reviewer, visit.part("name"))
 
 
 def _changes(visit: Visit) -> Changes:

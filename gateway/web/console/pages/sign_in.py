@@ -9,14 +9,15 @@ from urllib.parse import quote, unquote
 from anyio import CapacityLimiter, to_thread
 from starlette.responses import RedirectResponse, Response
 
+from gateway.accounts.reviewers import Reviewer
+from gateway.accounts.sessions import new_token
+from gateway.accounts.throttle import Throttle
+from gateway.accounts.tokens import MAX_PASSWORD_CHARS, MIN_PASSWORD_CHARS, Purpose
 from gateway.config.console import OidcSettings
+from gateway.denials import Declined, Denial
 from gateway.errors import ConfigError
-from gateway.review import Declined, Problem, Reviewer
-from gateway.review.proofs import MAX_PASSWORD_CHARS, MIN_PASSWORD_CHARS, Purpose
 from gateway.web.console import oidc
 from gateway.web.console.serving import Page, missing
-from gateway.web.console.sessions import new_token
-from gateway.web.console.throttle import Throttle
 from gateway.web.console.visit import Visit
 
 _FLOW_SECONDS = 600
@@ -40,7 +41,7 @@ async def with_password(visit: Visit) -> Response:
     address = visit.request.client.host if visit.request.client else ""
     if wait := await visit.call(partial(_throttle(visit).attempt, name, address)):
         raise visit.refusal(429, "sign_in.throttled", n=math.ceil(wait / 60))
-    check = visit.review.proofs.check_password
+    check = visit.gateway.tokens.check_password
     if not (reviewer := await to_thread.run_sync(check, name, password, limiter=_HASHING)):
         log.warning("sign-in failed", extra={"address": address})
         raise visit.refusal(403, "sign_in.wrong")
@@ -50,16 +51,16 @@ async def with_password(visit: Visit) -> Response:
 
 def show_link(visit: Visit) -> Response:
     """Opening a link does not use it up: chats and mail filters open links too."""
-    holder = visit.review.proofs.holder(visit.part("token"), Purpose.SIGN_IN)
+    holder = visit.gateway.tokens.holder(visit.part("token"), Purpose.SIGN_IN)
     if holder:
         return visit.show("enter", holder=holder)
     if visit.session and not visit.form:
         return visit.redirect(visit.url())
-    raise Declined(Problem.LINK_EXPIRED)
+    raise Declined(Denial.LINK_EXPIRED)
 
 
 def with_link(visit: Visit) -> Response:
-    return _let_in(visit, visit.review.proofs.sign_in_by_link(visit.part("token")))
+    return _let_in(visit, visit.gateway.tokens.sign_in_by_link(visit.part("token")))
 
 
 def show_new_password(visit: Visit) -> Response:
@@ -72,7 +73,7 @@ def set_password(visit: Visit) -> Response:
     password = visit.form.get("password", "")
     if password != visit.form.get("again"):
         raise visit.refusal(400, "password.differ")
-    reviewer = visit.review.proofs.set_password(visit.part("token"), password)
+    reviewer = visit.gateway.tokens.set_password(visit.part("token"), password)
     _throttle(visit).forgive(reviewer.name)
     return _let_in(visit, reviewer)
 
@@ -104,7 +105,7 @@ async def from_provider(visit: Visit) -> Response:
         raise visit.refusal(502, "sign_in.provider_failed") from error
     if not (claimed := oidc.reviewer_from(claims, settings)):
         raise visit.refusal(403, "sign_in.no_role")
-    reviewer = await visit.call(partial(visit.review.accounts.admit, claimed, "oidc"))
+    reviewer = await visit.call(partial(visit.gateway.accounts.admit, claimed, "oidc"))
     return await visit.call(partial(_let_in, visit, reviewer, unquote(destination)))
 
 
@@ -125,8 +126,8 @@ def _let_in(visit: Visit, reviewer: Reviewer, destination: str = "") -> Response
 def _password_holder(visit: Visit) -> Reviewer:
     if not visit.gateway.settings.console.passwords:
         raise visit.refusal(403, "password.off")
-    if not (holder := visit.review.proofs.holder(visit.part("token"), Purpose.PASSWORD)):
-        raise Declined(Problem.LINK_EXPIRED)
+    if not (holder := visit.gateway.tokens.holder(visit.part("token"), Purpose.PASSWORD)):
+        raise Declined(Denial.LINK_EXPIRED)
     return holder
 
 

@@ -2,8 +2,8 @@
 
 from starlette.responses import Response
 
-from gateway.review import Permission
-from gateway.review.intents import MAX_EXAMPLES
+from gateway.accounts.reviewers import Permission
+from gateway.review.autonomy.intents import MAX_EXAMPLES
 from gateway.web.console.serving import Page, missing
 from gateway.web.console.visit import Visit
 

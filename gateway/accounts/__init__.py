@@ -1,0 +1,1 @@
+"""Reviewers: their roles, accounts, tokens, passwords and sessions."""

@@ -1,0 +1,187 @@
+"""The quick half of a request: it joins the meeting in one transaction, which words the reply."""
+
+import uuid
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from sqlalchemy import Connection
+
+from gateway import origins
+from gateway.analysis import store
+from gateway.analysis.compliance import findings
+from gateway.analysis.compliance.findings import Breach
+from gateway.analysis.meeting_state import MeetingState
+from gateway.analysis.model import queue
+from gateway.analysis.model.tasks import Noting, Task, Written
+from gateway.analysis.notes import rendering
+from gateway.analysis.notes.note import BatchRange
+from gateway.analysis.notes.running import RunningNotes
+from gateway.analysis.prepare import Work
+from gateway.analysis.room_memory import RoomMemory
+from gateway.analysis.speech import short_digest
+from gateway.analysis.store import StoredMeeting
+from gateway.analysis.transcript import masked_name
+from gateway.config.analysis import AnalysisSettings
+from gateway.contract import AnalysisRequest, AnalysisResponse, Finding, Lang, Notes
+from gateway.delivery import Outbox
+from gateway.drafts import Engine, Outcome, Reply
+from gateway.review import Review
+from gateway.review.approvals.meetings import Meeting
+from gateway.runtime import Clock
+
+T = TypeVar("T", bound=Task)
+
+
+@dataclass(slots=True)
+class Settlement:
+    """A prepared batch. `commit` joins it to its meeting."""
+
+    work: Work
+    arrived: float
+    options: AnalysisSettings
+    model: Engine | None
+    review: Review
+    outbox: Outbox
+    clock: Clock
+    is_late: bool = False
+    """AGIL already has its reply, so this one goes nowhere."""
+
+    def commit(self, conn: Connection) -> Reply:
+        request, now = self.work.request, self.clock()
+        erased = self._erased(conn)
+        key = store.room_key(request.tenant_id, request.room_id)
+        store.lock_room(conn, key)
+        # Read again: another replica may have committed a batch since the draft was made.
+        room = store.load_room(conn, key).resumed(request, self.work.speech, now, self.options)
+        if erased:
+            room.seal(line.key for line in self.work.batch.lines if line.speaker in erased)
+            self.work = self.work.without(erased)
+        batch = self.work.batch
+        fresh = {line.key for line in room.fresh(batch.lines)}
+
+        record = self._record(conn, room, now)
+        state = MeetingState(conn, record, self.review, self.outbox, now)
+        store.add_speakers(conn, record.meeting, batch.speakers)
+        span = self._take_notes(record.notes, fresh)
+        if self.model:
+            self._take_model_work(state, span, self.model)
+            room.policy = self.work.policy
+        found = self._findings(conn, record, state, fresh, set(room.sealed))
+
+        room.remember(batch.lines, batch.tail, now)
+        store.save_room(conn, key, room, record.expires_at)
+        notes = state.close(notes_changed=bool(fresh and batch.extract.notes))
+        shared = rendering.shared_summary(record.notes)
+        return Reply(
+            response(request, found, notes, shared, self._engine(record)),
+            Outcome.HELD if state.holds else Outcome.ANSWERED,
+            next(reversed(state.holds), None),
+            state.reasons,
+        )
+
+    def _erased(self, conn: Connection) -> set[str | None]:
+        """The speakers whose words were erased while the request was being worked on."""
+        tenant, room_id = self.work.request.tenant_id, self.work.request.room_id
+        speakers = {origins.person(tenant, each): each for each in self.work.batch.speakers}
+        room = origins.room(tenant, room_id)
+        erased = origins.erased_since(conn, tenant, self.arrived, [room, *speakers])
+        return {None, *speakers.values()} if room in erased else {speakers[each] for each in erased}
+
+    def _record(self, conn: Connection, room: RoomMemory, now: float) -> StoredMeeting:
+        request, expires_at = self.work.request, now + self.options.retention_hours * 3600
+        old = store.load_meeting(conn, room.meeting) if room.meeting else None
+        room.meeting = old.meeting.id if old else uuid.uuid4().hex
+        name = masked_name(request.room_name)
+        meeting = Meeting(request.tenant_id, request.room_id, room.meeting, name)
+        if old:
+            return StoredMeeting(meeting, request.locale, old.began_at, now, expires_at, old.notes)
+        record = StoredMeeting(meeting, request.locale, now, now, expires_at, RunningNotes())
+        store.add_meeting(conn, record)
+        return record
+
+    def _take_notes(self, notes: RunningNotes, fresh: set[str]) -> BatchRange:
+        batch = self.work.batch
+        # Only new speech shows that someone is here: they may have left after a resent line.
+        speech = [line for line in batch.lines if not line.chat and line.key in fresh]
+        present = (person.id for person in self.work.request.participants)
+        number = notes.attendance.record(present, speech)
+        # A moderator's rerun brings segments that AGIL had skipped, among ones that we have had.
+        # We cannot tell who heard those, so they are only for those who were there throughout.
+        newness = [line.key in fresh for line in batch.lines if not line.chat]
+        overtaken = any(line.key not in fresh for line in batch.fresh if not line.chat)
+        span = BatchRange(1 if overtaken or newness != sorted(newness) else number, number)
+        if any(newness):
+            notes.mask_endings(batch.beginnings)
+            notes.absorb(batch.extract, span)
+        return span
+
+    def _take_model_work(self, state: MeetingState, span: BatchRange, model: Engine) -> None:
+        for result in self.work.results:
+            if isinstance(result, Written):
+                result = replace(result, task=_placed(result.task, span))
+            state.accept(result, model)
+        state.postpone([_placed(task, span) for task in self.work.tasks])
+
+    def _findings(
+        self,
+        conn: Connection,
+        record: StoredMeeting,
+        state: MeetingState,
+        fresh: set[str],
+        sealed: set[str],
+    ) -> list[Finding]:
+        work, meeting_id = self.work, record.meeting.id
+        breaches = [b for b in work.batch.breaches if not b.chat or b.line_key in fresh]
+        notices = list(work.batch.notices)
+        if not self.model or work.too_much:
+            notices += work.unchecked("model_failed" if self.model else "no_model")
+        # Notices are stored too, once each, so that the meeting looks clean to no reviewer either.
+        ts = record.updated_at * 1000
+        lasting = [Breach(short_digest(notice.excerpt), notice, "", None, ts) for notice in notices]
+        state.report([breach for breach in breaches if breach.line_key not in sealed] + lasting)
+        if self.model and not work.too_much and queue.count(conn, meeting_id, "judging"):
+            notices += work.unchecked("model_late")
+
+        resent = [line.key for line in work.batch.lines if not line.chat and line.key not in fresh]
+        candidates = [breach for breach in breaches if not breach.waits_for_a_reply]
+        candidates += store.awaiting_reply(conn, meeting_id, resent)
+        found, sent = selected(candidates, notices, work.request.locale, self.options)
+        if not self.is_late:
+            store.mark_sent(conn, meeting_id, [b.key for b in sent if b.waits_for_a_reply])
+        return found
+
+    def _engine(self, record: StoredMeeting) -> Engine:
+        took_part = self.work.results or record.notes.paragraphs
+        if self.model and took_part and not self.work.failure:
+            return self.model
+        return local_engine(self.work.failure)
+
+
+def _placed(task: T, span: BatchRange) -> T:
+    return replace(task, span=span) if isinstance(task, Noting) else task
+
+
+def local_engine(fallback: str | None) -> Engine:
+    return Engine.local("rules and quotes", fallback)
+
+
+def selected(
+    breaches: list[Breach], notices: list[Finding], lang: Lang, options: AnalysisSettings
+) -> tuple[list[Finding], list[Breach]]:
+    if options.skip_findings_agil_makes:
+        breaches = [breach for breach in breaches if not breach.agil_finds_it]
+    return findings.for_reply(breaches, notices, lang)
+
+
+def response(
+    request: AnalysisRequest, found: list[Finding], notes: Notes, shared: str, engine: Engine
+) -> AnalysisResponse:
+    """`notes` have the whole meeting's summary. AGIL shows theirs to guests, so it is moved."""
+    return AnalysisResponse(
+        request_id=request.request_id,
+        findings=found,
+        summary=notes.summary,
+        notes=notes.model_copy(update={"summary": shared}),
+        provider=engine.provider,
+        model=engine.model,
+    )

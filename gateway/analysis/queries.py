@@ -1,0 +1,84 @@
+"""Reading stored meetings, for reviewers with `canReviewMeetings`."""
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from gateway.accounts.reviewers import Permission, Reviewer
+from gateway.analysis import store
+from gateway.analysis.meeting_state import take_approved
+from gateway.analysis.model import queue
+from gateway.analysis.notes import rendering
+from gateway.analysis.views import FindingView, MeetingHeader, RoomView, moment
+from gateway.denials import Declined, Denial
+from gateway.review import Review
+from gateway.review.approvals.items import Kind
+from gateway.runtime import Clock
+from gateway.storage import Database
+from gateway.storage.tables.meetings import meeting_findings, meetings
+
+_FINDING_COUNT = (
+    sa.select(sa.func.count()).where(meeting_findings.c.meeting == meetings.c.id).scalar_subquery()
+)
+
+
+class MeetingQueries:
+    """Synchronous. Raises `Declined`."""
+
+    def __init__(self, db: Database, review: Review, clock: Clock) -> None:
+        self._db = db
+        self._review = review
+        self._clock = clock
+
+    def recent(self, reviewer: Reviewer, limit: int = 100, offset: int = 0) -> list[MeetingHeader]:
+        """The tenant's meetings, the most recently active first."""
+        reviewer.require(Permission.REVIEW_MEETINGS)
+        with self._db.read() as conn:
+            return self._headers(conn, meetings.c.tenant == reviewer.tenant, limit, offset)
+
+    def read(self, reviewer: Reviewer, room_id: str, meeting_id: str | None = None) -> RoomView:
+        """A meeting in this room: the latest, unless another is named."""
+        reviewer.require(Permission.REVIEW_MEETINGS)
+        with self._db.read() as conn:
+            in_room = meetings.c.room == store.room_key(reviewer.tenant, room_id)
+            headers = self._headers(conn, in_room)
+            header = next((h for h in headers if meeting_id in (None, h.meeting_id)), None)
+            if not header or not (record := store.load_meeting(conn, header.meeting_id)):
+                raise Declined(Denial.NOT_FOUND, what="meeting")
+            take_approved(conn, record, self._review)
+            queued = self._review.meetings.items_of(conn, record.meeting, Kind.MEETING_FINDING)
+            statuses = {item.id: item.status.value for item in queued}
+            breaches = store.load_findings(conn, header.meeting_id)
+            summary = rendering.whole_summary(record.notes)
+            return RoomView(
+                **dict(header),
+                summary=summary,
+                notes=rendering.notes(record.notes, summary, record.lang),
+                findings=[
+                    FindingView.of(breach, statuses.get(breach.approval_id or ""))
+                    for breach in sorted(breaches, key=lambda breach: breach.ts)
+                ],
+                pending_tasks=queue.count(conn, header.meeting_id),
+                other_meetings=[other for other in headers if other is not header],
+            )
+
+    def _headers(
+        self, conn: Connection, which: sa.ColumnElement[bool], limit: int = 100, offset: int = 0
+    ) -> list[MeetingHeader]:
+        columns = [column for column in meetings.c if column is not meetings.c.notes]
+        query = (
+            sa.select(*columns, _FINDING_COUNT.label("findings"))
+            .where(which, meetings.c.expires_at > self._clock())
+            .order_by(meetings.c.updated_at.desc(), meetings.c.id.desc())
+        )
+        return [
+            MeetingHeader(
+                room_id=row.room_id,
+                room_name=row.room_name,
+                meeting_id=row.id,
+                began_at=moment(row.began_at),
+                updated_at=moment(row.updated_at),
+                expires_at=moment(row.expires_at),
+                finding_count=row.findings,
+            )
+            for row in conn.execute(query.limit(limit).offset(offset))
+        ]

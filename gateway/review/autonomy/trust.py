@@ -1,0 +1,218 @@
+"""The trust matrix: what each intent has earned, and who has had an answer in it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection, Row
+
+from gateway import audit, origins
+from gateway.accounts.reviewers import Permission, Reviewer
+from gateway.audit import AuditAction
+from gateway.denials import Declined, Denial
+from gateway.drafts import Draft, Question
+from gateway.review.context import Context
+from gateway.storage import insert
+from gateway.storage.tables.review import approvals, approved_askers, counted_drafts, intent_trust
+from rag_index.hashing import digest
+
+DOCUMENT = "document:"
+"""Begins the name of an intent that is a draft's main source."""
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    tenant: str
+    namespace: str
+    name: str
+    title: str = ""
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return {"tenant": self.tenant, "namespace": self.namespace, "intent": self.name}
+
+
+@dataclass(frozen=True, slots=True)
+class IntentTrust:
+    intent: Intent
+    successful_count: int
+    threshold: int
+    sampling_rate: float
+    generation: int = 0
+    """Counts resets. A draft adds to the count only of the generation that it was made in."""
+
+    @property
+    def is_autonomous(self) -> bool:
+        return self.successful_count >= self.threshold
+
+
+_READ = intent_trust.select().where(
+    *(intent_trust.c[name] == sa.bindparam(name) for name in ("tenant", "namespace", "intent"))
+)
+_KNOWN_IN_NAMESPACE = (
+    sa.select(approved_askers.c.person)
+    .where(*(approved_askers.c[name] == sa.bindparam(name) for name in ("person", "namespace")))
+    .limit(1)
+)
+_KNOWN_IN_INTENT = _KNOWN_IN_NAMESPACE.where(approved_askers.c.intent == sa.bindparam("intent"))
+
+
+class Trust:
+    """Whatever changes trust runs under the tenant's queue lock."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        llm = context.settings.llm
+        # The configured model, not a draft's engine: a fallback is no change of model.
+        self._llm = f"{llm.provider}/{llm.model}" if llm.model else ""
+
+    def of(self, conn: Connection, intent: Intent) -> IntentTrust:
+        if row := conn.execute(_READ, intent.columns).first():
+            return self._read(row)
+        rules = self._context.rules
+        return IntentTrust(intent, 0, rules.threshold, rules.sampling_rate)
+
+    def enter(self, conn: Connection, intent: Intent) -> IntentTrust:
+        """Give the intent a row that belongs to today's model."""
+        row = conn.execute(_READ, intent.columns).first()
+        if row is None:
+            fresh = {"title": intent.title, "successful_count": 0, "generation": 0}
+            conn.execute(intent_trust.insert(), {**intent.columns, **fresh, "llm": self._llm})
+        elif row.llm != self._llm:
+            self.revoke(conn, intent, cause="llm_changed")
+        elif intent.title in ("", row.title):
+            return self._read(row)
+        else:
+            self._change(conn, intent, title=intent.title)
+        return self.of(conn, intent)
+
+    def add_success(
+        self, conn: Connection, intent: Intent, generation: int, draft: Draft
+    ) -> IntentTrust:
+        """Drafts that rest on the same sentences count once, however they are worded."""
+        trust = self.enter(conn, intent)
+        if trust.generation != generation:
+            return trust
+        row = {**intent.columns, "draft": digest(draft.support or [draft.text])}
+        counting = insert(conn, counted_drafts).on_conflict_do_nothing()
+        if conn.scalar(counting.returning(counted_drafts.c.draft), row) is None:
+            return trust
+        self._change(conn, intent, successful_count=trust.successful_count + 1)
+        return replace(trust, successful_count=trust.successful_count + 1)
+
+    def start_over(self, conn: Connection, intent: Intent) -> None:
+        conn.execute(counted_drafts.delete().where(*_rows_of(counted_drafts, intent)))
+        generation = intent_trust.c.generation + 1
+        self._change(conn, intent, successful_count=0, generation=generation, llm=self._llm)
+
+    def revoke(
+        self, conn: Connection, intent: Intent, *, cause: str, actor: str | None = None
+    ) -> None:
+        """`start_over`, with an audit entry of its own."""
+        self.start_over(conn, intent)
+        self._audit(conn, intent, AuditAction.TRUST_RESET, actor, cause=cause)
+
+    def remove(self, conn: Connection, intent: Intent) -> None:
+        """Leave nothing for a later intent of the same name to inherit, waiting drafts included."""
+        for table in (intent_trust, counted_drafts):
+            conn.execute(table.delete().where(*_rows_of(table, intent)))
+        waiting = approvals.update().where(approvals.c.is_open, *_rows_of(approvals, intent))
+        conn.execute(waiting.values(intent=None, trust_generation=None))
+
+    def follow_llm(self, tenant: str) -> None:
+        """Reset what another model earned, so that it stays reset if that model returns."""
+        earned = (intent_trust.c.tenant == tenant) & (intent_trust.c.llm != self._llm)
+        with self._context.changing(tenant) as conn:
+            for row in conn.execute(intent_trust.select().where(earned)).all():
+                self.enter(conn, self._read(row).intent)
+
+    def is_first_interaction(self, conn: Connection, question: Question, intent: Intent) -> bool:
+        scope = self._context.rules.first_interaction
+        if scope == "off":
+            return False
+        query = _KNOWN_IN_INTENT if scope == "intent" else _KNOWN_IN_NAMESPACE
+        return conn.scalar(query, _asker_columns(question, intent)) is None
+
+    def remember_asker(self, conn: Connection, question: Question, intent: Intent) -> None:
+        statement = insert(conn, approved_askers).on_conflict_do_nothing()
+        conn.execute(statement, _asker_columns(question, intent))
+
+    def matrix(self, reviewer: Reviewer, namespace: str | None = None) -> list[IntentTrust]:
+        reviewer.require(Permission.MANAGE_NAMESPACES)
+        query = intent_trust.select().where(intent_trust.c.tenant == reviewer.tenant)
+        if namespace is not None:
+            query = query.where(intent_trust.c.namespace == namespace)
+        with self._context.db.read() as conn:
+            rows = conn.execute(query.order_by(intent_trust.c.namespace, intent_trust.c.title))
+            return [self._read(row) for row in rows if reviewer.covers(row.namespace)]
+
+    def configure(
+        self,
+        reviewer: Reviewer,
+        namespace: str,
+        name: str,
+        *,
+        threshold: int | None = None,
+        sampling_rate: float | None = None,
+    ) -> IntentTrust:
+        """Autonomy follows at once: a threshold above the count ends it."""
+        if threshold is not None and not 1 <= threshold <= 1_000_000:
+            raise Declined(Denial.BAD_THRESHOLD)
+        if sampling_rate is not None and not 0 <= sampling_rate <= 1:
+            raise Declined(Denial.BAD_SAMPLING)
+        given = {"threshold": threshold, "sampling_rate": sampling_rate}
+        with self._context.changing(reviewer.tenant) as conn:
+            intent = self._managed(conn, reviewer, namespace, name)
+            if values := {column: value for column, value in given.items() if value is not None}:
+                self._change(conn, intent, **values)
+                settings = {"threshold": threshold, "samplingRate": sampling_rate}
+                self._audit(conn, intent, AuditAction.TRUST_CHANGED, reviewer.name, **settings)
+            return self.of(conn, intent)
+
+    def reset(self, reviewer: Reviewer, namespace: str, name: str) -> IntentTrust:
+        with self._context.changing(reviewer.tenant) as conn:
+            intent = self._managed(conn, reviewer, namespace, name)
+            self.revoke(conn, intent, cause="requested", actor=reviewer.name)
+            return self.of(conn, intent)
+
+    def _managed(self, conn: Connection, reviewer: Reviewer, namespace: str, name: str) -> Intent:
+        reviewer.require(Permission.MANAGE_NAMESPACES)
+        intent = Intent(reviewer.tenant, namespace, name)
+        if not (reviewer.covers(namespace) and conn.execute(_READ, intent.columns).first()):
+            raise Declined(Denial.NOT_FOUND, what="intent")
+        return intent
+
+    def _read(self, row: Row[Any]) -> IntentTrust:
+        rules = self._context.rules
+        return IntentTrust(
+            Intent(row.tenant, row.namespace, row.intent, row.title),
+            successful_count=row.successful_count if row.llm == self._llm else 0,
+            threshold=rules.threshold if row.threshold is None else row.threshold,
+            sampling_rate=rules.sampling_rate if row.sampling_rate is None else row.sampling_rate,
+            generation=row.generation,
+        )
+
+    def _change(self, conn: Connection, intent: Intent, **values: object) -> None:
+        conn.execute(intent_trust.update().where(*_rows_of(intent_trust, intent)).values(values))
+
+    def _audit(
+        self,
+        conn: Connection,
+        intent: Intent,
+        action: AuditAction,
+        actor: str | None,
+        **details: Any,
+    ) -> None:
+        details |= {"actor": actor, "namespace": intent.namespace, "intent": intent.name}
+        audit.record(conn, intent.tenant, self._context.clock(), action, **details)
+
+
+def _rows_of(table: sa.Table, intent: Intent) -> list[sa.ColumnElement[bool]]:
+    return [table.c[name] == value for name, value in intent.columns.items()]
+
+
+def _asker_columns(question: Question, intent: Intent) -> dict[str, str]:
+    tenant, user_id = question.tenant, question.asker.id
+    # A stranger can take a new id at will, so they all count as one person.
+    person = origins.person(tenant, user_id) if user_id else digest(tenant, "strangers")
+    return {"person": person, "namespace": intent.namespace, "intent": intent.name}

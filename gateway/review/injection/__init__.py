@@ -1,5 +1,0 @@
-"""Noticing text that gives orders to the model, in Russian, Ukrainian or English."""
-
-from gateway.review.injection.detector import Injection, find
-
-__all__ = ["Injection", "find"]

@@ -1,0 +1,104 @@
+"""The index, as one tenant's asker may see it."""
+
+from collections.abc import Collection
+from functools import lru_cache
+
+from gateway.config import Settings
+from gateway.drafts import Asker, DocumentState, Found, Passage
+from rag_index import Index, SearchResult
+from rag_index.access import MISSING, NOBODY, Audience, Scope
+from rag_index.documents import DocumentInfo
+from rag_index.sections import Sections
+from rag_index.sources import Rules
+from rag_index.stores import StoreError
+
+_DOCUMENTS_REMEMBERED = 32
+
+
+class ScopedIndex:
+    """Applies the configured sources on top of the rights that the index holds.
+
+    So a source that is removed or narrowed in `gateway.toml` is hidden at once, not at its
+    next sync. So is one whose documents still have rights from older settings.
+    """
+
+    def __init__(self, settings: Settings, index: Index) -> None:
+        self.index = index
+        self._sources = {
+            tenant: {source.key: source for source in section.sources}
+            for tenant, section in settings.tenants.items()
+        }
+        self._sections = lru_cache(_DOCUMENTS_REMEMBERED)(self._read_sections)
+
+    def scope(self, tenant: str, asker: Asker) -> Scope:
+        return Scope(
+            tenant, self._permitted(tenant, asker) - self._closed(tenant), asker.principals
+        )
+
+    def is_whole(self, tenant: str, asker: Asker) -> bool:
+        """Whether a search sees all that they may read, so that finding nothing means something."""
+        states = self.index.sources()
+        ready = {key for key, state in states.items() if state.complete and not state.is_closed}
+        return all((tenant, source) in ready for source in self._permitted(tenant, asker))
+
+    def search(
+        self, tenant: str, asker: Asker, text: str, *, limit: int = 5, depth: int | None = None
+    ) -> SearchResult:
+        return self.index.search(self.scope(tenant, asker), text, limit=limit, depth=depth)
+
+    def found(self, result: SearchResult) -> Found:
+        """A search result in review's terms."""
+        passages = tuple(
+            Passage(self._state(hit.document), tuple(hit.headings), hit.text, hit.url, hit.score)
+            for hit in (result.hits if result.relevant else ())
+        )
+        return Found(passages, result.confidence, result.vector)
+
+    def states(self, tenant: str, document_ids: Collection[str]) -> dict[str, DocumentState]:
+        """Those of the documents that still exist, as they are now."""
+        sources, closed = self._sources.get(tenant, {}), self._closed(tenant)
+        return {
+            document_id: self._state(document, is_closed=document.source in closed)
+            for document_id, document in self.index.lookup(tenant, document_ids).items()
+            if document.source in sources and document.audience != MISSING
+        }
+
+    def sections(self, tenant: str, document: DocumentState) -> Sections:
+        """The text of a document that `states` gave."""
+        return self._sections(tenant, document.document_id, document.version)
+
+    def configured_audience(self, tenant: str, source: str, path: str) -> Audience | None:
+        """What the settings give a document at this path, whether there is one or not."""
+        settings = self._sources.get(tenant, {}).get(source)
+        return Rules(settings.audience, settings.narrow).audience(path) if settings else None
+
+    def _permitted(self, tenant: str, asker: Asker) -> frozenset[str]:
+        return frozenset(
+            key
+            for key, source in self._sources[tenant].items()
+            if not asker.principals.isdisjoint(source.audience)
+        )
+
+    def _closed(self, tenant: str) -> set[str]:
+        states = self.index.sources().items()
+        return {source for (own, source), state in states if own == tenant and state.is_closed}
+
+    def _read_sections(self, tenant: str, document_id: str, version: str) -> Sections:
+        passages = self.index.passages(tenant, document_id)
+        now = self.index.lookup(tenant, [document_id]).get(document_id)
+        if now is None or now.version != version:  # Or the wrong text would be remembered.
+            raise StoreError("the document changed while it was being read")
+        return Sections(passages)
+
+    def _state(self, document: DocumentInfo, *, is_closed: bool = False) -> DocumentState:
+        source = self._sources[document.collection][document.source]
+        return DocumentState(
+            document_id=document.id,
+            version=document.version,
+            namespace=source.namespace,
+            review=source.review,
+            audience=NOBODY if is_closed else document.audience.narrowed(source.audience),
+            path=document.path,
+            title=document.title,
+            url=document.url,
+        )
