@@ -49,3 +49,31 @@ async def window(browser, site, reviewer=None, **options):
         await page.get_by_role("button").click()
         await page.wait_for_url("**/console/")
     return page
+
+
+async def ready(page):
+    """Waits, as a reader would, until the buttons in front take a press."""
+    await page.wait_for_load_state()
+    settled = "Promise.allSettled(document.getAnimations().map((each) => each.finished))"
+    await asyncio.wait_for(page.evaluate(settled), 30)
+
+
+@asynccontextmanager
+async def in_one_instant(page):
+    """Stops the pages' animation clock, so that presses are quick however slow the machine is."""
+    devtools = await page.context.new_cdp_session(page)
+    await devtools.send("Animation.enable")
+    await devtools.send("Animation.setPlaybackRate", {"playbackRate": 0})
+    yield
+    await devtools.send("Animation.setPlaybackRate", {"playbackRate": 1})
+
+
+async def middle(control):
+    await control.scroll_into_view_if_needed()
+    box = await control.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+async def press_at(page, spot, by):
+    """A `click` or a `tap` on whatever lies there. A locator would wait for its own element."""
+    await (page.touchscreen.tap if by == "tap" else page.mouse.click)(*spot)

@@ -14,6 +14,7 @@ from gateway.indexing import sync_all
 from gateway.review.answers.verified import Reuse
 from gateway.review.approvals.decisions import Choice, Decision
 from tests.console import browsing
+from tests.console.browsing import in_one_instant, middle, press_at, ready
 from tests.console.support import (
     BUDGET,
     INSURANCE,
@@ -40,6 +41,9 @@ PHONE = {"width": 360, "height": 740}
 TYPED = "Only on a lead.\n</textarea><b>Ask first.</b>"
 
 expect.set_options(timeout=30_000)
+
+with_and_without_script = pytest.mark.parametrize("script", [True, False], ids=["script", "plain"])
+by_mouse_and_finger = pytest.mark.parametrize("by", ["click", "tap"])
 
 
 @pytest.fixture(scope="module")
@@ -97,10 +101,18 @@ def approver(site, name="anna"):
     return account(site, name, user_id="anna")
 
 
+async def reading(site, window, question=SICK_DAYS, *, script=True, **options):
+    """The page of a new item."""
+    item = await held(site, question)
+    page = await window(approver(site), java_script_enabled=script, has_touch=True, **options)
+    await page.goto(f"/console{item}")
+    await ready(page)
+    return page
+
+
 async def editing(site, window, question=SICK_DAYS):
     """An item's page and its edit box, in which the reviewer has begun to type."""
-    item, page = await held(site, question), await window(approver(site))
-    await page.goto(f"/console{item}")
+    page = await reading(site, window, question)
     await page.keyboard.press("e")
     await page.keyboard.type(" Ask HR")
     return page, page.locator("#text")
@@ -220,9 +232,11 @@ async def test_the_keyboard_is_enough_in_russian(site, window):
         await page.wait_for_url(f"**/console{opens}")
 
     await press(["j", "Enter"], opens=items[0])
+    await ready(page)
     # The key that is A in an English layout.
     await page.dispatch_event("body", "keydown", {"key": "ф", "code": "KeyA"})
     await press([], opens=items[1])
+    await ready(page)
     await page.keyboard.press("e")
     await page.keyboard.type(" Ask HR and read more.")
     await press(["Control+Enter"], opens=items[2])
@@ -273,13 +287,13 @@ async def test_e_enters_the_editor_that_a_changed_source_left_open(site, window,
 @pytest.mark.parametrize(("key", "action"), [("r", "reject"), ("s", "escalate")])
 async def test_ctrl_enter_confirms_the_open_dialog_wherever_the_focus_is(site, window, key, action):
     account(site, "head", Role.DEPT_HEAD, user_id="vera")
-    page, box = await editing(site, window)
+    page, _ = await editing(site, window)
     await hold_forms(page)
     await page.keyboard.press("Escape")
     await page.keyboard.press(key)
     await page.get_by_role("dialog").get_by_role("heading").click()
     await page.keyboard.press("Control+Enter")
-    await box.press("Control+Enter")
+    await page.get_by_role("dialog").get_by_role("button", name="Cancel").press("Control+Enter")
     assert await page.evaluate("sent") == [action, action]
 
 
@@ -370,12 +384,233 @@ async def test_a_shortcut_asks_before_it_discards_an_edit(site, window, monkeypa
 
 
 async def test_only_a_letter_of_another_script_goes_by_its_position(site, window):
-    item, page = await held(site), await window(approver(site))
-    await page.goto(f"/console{item}")
+    page = await reading(site, window)
     await hold_forms(page)
     for key, sent in ((",", []), ("ä", []), ("Dead", []), ("Ф", ["approve"])):
         await page.dispatch_event("body", "keydown", {"key": key, "code": "KeyA"})
         assert await page.evaluate("sent") == sent, key
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def watch_decisions(page):
+    """The list of the forms that the page sends from now on, as it grows."""
+    sent = []
+
+    def note(request):
+        if request.method == "POST" and request.is_navigation_request():
+            sent.append(request.post_data_json["do"])
+
+    page.on("request", note)
+    return sent
+
+
+async def assert_only_sent(page, sent, expected):
+    # A form that a press has sent is on its way before the page gets to this request.
+    await page.goto("/console/overview")
+    assert sent == expected
+
+
+@with_and_without_script
+@by_mouse_and_finger
+async def test_a_press_on_the_dimmed_approve_only_closes_the_dialog(site, window, script, by):
+    page = await reading(site, window, script=script)
+    sent, approve = watch_decisions(page), await middle(button(page, "Approve"))
+    await button(page, "Reject").click()
+    await page.get_by_role("dialog").get_by_role("heading").click()
+    await expect(page.get_by_role("dialog")).to_be_visible()
+
+    await press_at(page, approve, by)
+    await expect(page.get_by_role("dialog")).to_be_hidden()
+    await ready(page)
+    await assert_only_sent(page, sent, [])
+
+
+@with_and_without_script
+async def test_every_dialog_keeps_the_focus_and_gives_it_back(site, window, script):
+    item = await held(site, "Is there a budget for books?")
+    page, opened = await window(admin(site), java_script_enabled=script), set()
+    review, vera = site.gateway.review, admin(site)
+    await site.ask(UNKNOWN)
+    decided = review.decisions.decide(
+        vera, Decision((await site.ask(BUDGET)).approval_id, Choice.APPROVE, reuse=Reuse(days=1))
+    )
+    review.intents.save(vera, "hr", "Books", ["Who pays for books?"])
+    for _ in range(2):
+        review.proofs.issue_token(None, approver(site).name)
+    behind = page.locator(":is(a, button, input, summary):focus:not([id^=confirm-] *)")
+
+    for path in (
+        item,
+        f"/knowledge/gaps/{review.gaps.most_asked(vera)[0].id}",
+        f"/knowledge/answers/{decided.item.verified_id}",
+        "/trust/intent?namespace=hr&name=Books",
+        "/reviewers/named/anna",
+    ):
+        await page.goto(f"/console{path}")
+        for opener in await page.locator("main button[type=button]:visible").all():
+            await opener.press("Enter")
+            opened.add(await page.get_by_role("dialog").get_attribute("id"))
+            for key in ["Tab"] * 4 + ["Shift+Tab"] * 4:
+                await page.keyboard.press(key)
+                assert await behind.count() == 0, path
+            if script:
+                assert (await Axe().run(page)).response["violations"] == []
+            await button(page.get_by_role("dialog"), "Cancel").press("Escape")
+            await expect(opener).to_be_focused()
+    actions = ("reject", "dismiss", "retire", "reset", "delete", "disable", "revoke")
+    assert opened == {f"confirm-{action}" for action in actions}
+
+
+@with_and_without_script
+@pytest.mark.parametrize("hidden_by", ["folding", "going back"])
+async def test_approve_shows_a_hidden_correction_and_sends_nothing(site, window, script, hidden_by):
+    page = await reading(site, window, script=script)
+    box, fold = page.locator("#text"), page.get_by_text("Edit the draft")
+    await fold.click()
+    await box.fill(TYPED)
+    if hidden_by == "folding":
+        await fold.click()
+    else:
+        await page.get_by_role("link", name="Overview").click()
+        await page.wait_for_url("**/overview")
+        await page.go_back()
+    # Only here can the page see for itself that it holds a correction.
+    if not (script and hidden_by == "going back"):
+        await button(page, "Approve").click()
+    await expect(box).to_be_visible()
+    await expect(box).to_have_value(TYPED)
+    await expect(page.locator("#difference")).to_contain_text("lead")
+    assert (await site.ask(SICK_DAYS)).outcome == "held"
+
+    await button(page, "Approve this text").click()
+    await expect(page.get_by_text("is approved with your text.")).to_be_visible()
+    assert (await site.ask(SICK_DAYS)).reply.answer == TYPED
+
+
+@with_and_without_script
+async def test_the_draft_can_be_approved_once_a_correction_is_discarded(site, window, script):
+    page = await reading(site, window, script=script)
+    await page.get_by_text("Edit the draft").click()
+    await page.locator("#text").fill("")
+    await page.get_by_text("Edit the draft").click()
+    await button(page, "Approve").click()
+    await page.get_by_role("link", name="Discard my changes").click()
+    await button(page, "Approve").click()
+    await expect(page.get_by_text("is approved.")).to_be_visible()
+
+
+@with_and_without_script
+@by_mouse_and_finger
+async def test_a_second_press_does_not_approve_the_next_item(site, window, script, by):
+    page = await reading(site, window, script=script)
+    following, sent = await held(site, BUDGET), watch_decisions(page)
+    async with in_one_instant(page):
+        await press_at(page, await middle(button(page, "Approve")), by)
+        await page.wait_for_url(f"**{following}")
+        await press_at(page, await middle(button(page, "Approve")), by)
+    await ready(page)
+    assert sent == ["approve"]
+
+    await press_at(page, await middle(button(page, "Approve")), by)
+    await expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+
+
+async def test_a_slow_double_click_does_not_approve_the_next_item(site, window):
+    page = await reading(site, window)
+    following, sent = await held(site, BUDGET), watch_decisions(page)
+    await button(page, "Approve").click()
+    await page.wait_for_url(f"**{following}")
+    await ready(page)
+    await page.mouse.move(*await middle(button(page, "Approve")))
+    await page.mouse.down(click_count=2)
+    await page.mouse.up(click_count=2)
+    await ready(page)
+    await assert_only_sent(page, sent, ["approve"])
+
+
+@pytest.mark.parametrize(
+    ("keys", "action"), [(["a"], "approve"), (["e", "Control+Enter"], "edit")], ids=["a", "edit"]
+)
+async def test_doubled_keys_do_not_decide_the_next_item(site, window, keys, action):
+    page = await reading(site, window)
+    following, sent = await held(site, BUDGET), watch_decisions(page)
+    async with in_one_instant(page):
+        for _ in range(2):
+            for key in keys:
+                await page.keyboard.press(key)
+            await page.wait_for_url(f"**{following}")
+    await ready(page)
+    await assert_only_sent(page, sent, [action])
+
+
+@with_and_without_script
+async def test_a_second_press_decides_nothing_as_a_dialog_opens_or_closes(site, window, script):
+    page = await reading(site, window, script=script)
+    sent, dialog = watch_decisions(page), page.get_by_role("dialog")
+    approve = await middle(button(page, "Approve"))
+    async with in_one_instant(page):
+        await button(page, "Dismiss").press("Enter")
+        await page.keyboard.press("Enter")
+        await expect(dialog).to_be_hidden()
+        await button(page, "Reject").click()
+        await press_at(page, await middle(button(dialog, "Reject")), "tap")
+        await button(dialog, "Cancel").click()
+        await press_at(page, approve, "tap")
+    await ready(page)
+    await assert_only_sent(page, sent, [])
+
+
+async def test_d_and_enter_dismiss_at_once(site, window):
+    page = await reading(site, window)
+    async with in_one_instant(page):
+        await page.keyboard.press("d")
+        await page.keyboard.press("Enter")
+        await expect(page.get_by_text("is dismissed.")).to_be_visible()
+
+
+async def test_dialogs_work_in_a_browser_that_has_no_button_commands(site, window):
+    page = await reading(site, window)
+    # What such a browser does with a command: nothing.
+    await page.evaluate("addEventListener('command', (event) => event.preventDefault(), true)")
+    await button(page, "Reject").click()
+    await expect(page.locator(":modal")).to_be_visible()
+    await button(page, "Cancel").click()
+    await expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+@with_and_without_script
+async def test_a_second_press_on_the_queue_decides_nothing(site, window, script):
+    for question in (SICK_DAYS, BUDGET):
+        await held(site, question)
+    page = await window(approver(site), java_script_enabled=script)
+    sent = watch_decisions(page)
+    await page.locator("[name=item]").first.check()
+    await ready(page)
+    async with in_one_instant(page):
+        await press_at(page, await middle(button(page, "Approve")), "click")
+        await expect(page.get_by_text("Approved: 1.")).to_be_visible()
+        await page.wait_for_load_state()
+        await press_at(page, await middle(button(page, "Approve")), "click")
+        await page.get_by_role("link", name=BUDGET).click()
+        await page.wait_for_url("**/items/*")
+        await press_at(page, await middle(button(page, "Approve")), "click")
+    await ready(page)
+    await assert_only_sent(page, sent, ["approve"])
+
+
+async def test_going_back_to_the_queue_does_not_move_a_tick_to_another_item(site, window):
+    for question in (SICK_DAYS, BUDGET):
+        await held(site, question)
+    page = await window(approver(site))
+    await page.locator("[name=item]").first.check()
+    await button(page, "Approve").click()
+    await expect(page.get_by_text("Approved: 1.")).to_be_visible()
+    await page.go_back()
+    await expect(page.get_by_role("link", name=BUDGET)).to_be_visible()
+    assert await page.locator("[name=item]:checked").count() == 0
 
 
 async def test_every_page_passes_axe_and_fits_a_phone(site, window):

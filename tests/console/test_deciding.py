@@ -2,6 +2,7 @@ import pytest
 
 from gateway.accounts.reviewers import Role
 from gateway.indexing import sync_all
+from gateway.review.answers.verified import Reuse
 from tests.console.support import (
     BUDGET,
     INSURANCE,
@@ -24,6 +25,10 @@ def listed(page):
 
 def id_of(item):
     return item.rpartition("/")[2]
+
+
+def suggestion_form(page):
+    return dict(page.value("//form[contains(@class, 'suggestion')]").form_values())
 
 
 async def test_the_queue_is_oldest_first_with_identical_drafts_together(site, clock):
@@ -101,10 +106,22 @@ async def test_a_decision_opens_the_next_item_of_the_same_filter_and_then_the_qu
     assert outcomes == ["answered", "rejected"]
 
 
-async def test_plain_approval_sends_the_draft_whatever_is_left_in_the_edit_box(site):
+@pytest.mark.parametrize("typed", ["Half a thought", ""])
+async def test_plain_approval_is_refused_while_the_edit_box_differs_from_the_draft(site, typed):
     item, person = await held(site), await signed_in(site, admin(site))
-    await person.do(item, "approve", text="Half a thought")
-    assert "5 paid sick days" in (await site.ask(SICK_DAYS)).reply.answer
+    draft = (await person.open(item)).value("//*[@id='text']/@data-draft")
+    page = await person.do(item, "approve", text=typed)
+    assert page.status == 409
+    assert page.value("//details[@open]//textarea").text.strip() == typed
+    assert "0 of 5" in page.text
+    assert (await site.ask(SICK_DAYS)).outcome == "held"
+
+    await person.do(item, "approve", text=f"{draft}\r\n")
+    assert (await site.ask(SICK_DAYS)).reply.answer == draft
+    page = await person.do(item, "approve", text=draft)
+    assert ("already closed" in page.text, "Your text" in page.text) == (True, False)
+    page = await person.do(item, "approve", text="Too late")
+    assert ("already closed" in page.text, "Too late" in page.text) == (True, True)
 
 
 async def test_a_reusable_answer_reaches_the_chosen_groups_and_is_suggested_for_the_like(site):
@@ -116,9 +133,22 @@ async def test_a_reusable_answer_reaches_the_chosen_groups_and_is_suggested_for_
 
     similar = "When does the health insurance begin?"
     item = await held(site, similar, "olga")
-    verified = (await person.open(item)).value("//input[@name='verified']/@value")
-    await person.do(item, "suggestion", verified=verified)
+    await person.do(item, "suggestion", **suggestion_form(await person.open(item)))
     assert (await site.ask(similar, "olga")).reply.answer == "After three months."
+
+
+async def test_a_suggestion_that_was_rewritten_after_it_was_shown_is_not_sent(site):
+    person, similar = await signed_in(site, admin(site)), "When does the health insurance begin?"
+    await person.do(await held(site, INSURANCE), "edit", text="After three months.", reusable="on")
+    item = await held(site, similar)
+    form = suggestion_form(await person.open(item))
+    site.gateway.review.verified.edit(admin(site), form["verified"], "At once.", Reuse())
+
+    page = await person.do(item, "suggestion", **form)
+    assert (page.status, "At once." in page.text) == (409, True)
+    assert (await site.ask(similar)).outcome == "held"
+    await person.do(item, "suggestion", **suggestion_form(page))
+    assert (await site.ask(similar)).reply.answer == "At once."
 
 
 async def test_a_draft_whose_source_changed_can_only_be_edited(site, northlight):

@@ -15,34 +15,46 @@ from gateway.web.console.marks import difference, marked
 from gateway.web.console.pages.queue import as_query, chosen
 from gateway.web.console.serving import Page, View
 from gateway.web.console.visit import Visit
+from rag_index.documents import digest
 
 
 def show(visit: Visit, redrafted: str | None = None) -> Response:
     detail = _detail(visit)
-    # What was typed survives a refusal, such as when a colleague decided first.
-    typed = visit.form.get("text") if visit.form.get("do") in ("edit", "redraft") else None
     return visit.show(
         "item",
         detail=detail,
         carried=as_query(_filter(visit, detail.item)),
-        edited=redrafted or typed,
+        # What was typed survives a refusal, such as when a colleague decided first.
+        edited=redrafted or _typed(visit, detail),
         can_redraft=_can_redraft(visit, detail),
         marked=partial(marked, triggers=visit.review.triggers),
         difference=difference,
+        digest=digest,
         max_chars=MAX_ANSWER_CHARS,
     )
 
 
-def approve(visit: Visit, *, with_edit: bool = False) -> Response:
-    edited = visit.form.get("text", "") if with_edit else None
-    terms = reuse.terms(visit) if "reusable" in visit.form else None
-    return _decide(visit, Decision(visit.part("id"), Choice.APPROVE, edited, terms))
+def approve_draft(visit: Visit) -> Response:
+    detail = _detail(visit)
+    if detail.obstacle:
+        raise detail.obstacle
+    # The box is folded: its text is not on screen, and the draft is what the reviewer corrected.
+    if _typed(visit, detail) is not None:
+        raise visit.refusal(409, "item.hidden_edit")
+    return _approve(visit, None)
+
+
+def approve_edit(visit: Visit) -> Response:
+    return _approve(visit, visit.form.get("text", ""))
 
 
 def use_suggestion(visit: Visit) -> Response:
     verified_id = visit.form.text("verified")
     if not verified_id:
         raise visit.refusal(400, "problem.not_served")
+    verified = visit.review.verified.get(visit.reviewer, verified_id)
+    if digest(verified.answer.text) != visit.form.text("shown"):
+        raise visit.refusal(409, "item.similar_changed")
     return _decide(visit, Decision(visit.part("id"), Choice.APPROVE, verified_id=verified_id))
 
 
@@ -63,11 +75,8 @@ def skip(visit: Visit) -> Response:
 
 def compare(visit: Visit) -> Response:
     """The difference alone, which the script asks for as the reviewer types."""
-    texts = _detail(visit).texts
-    draft = texts.draft.text if texts and texts.draft else ""
-    return visit.show(
-        "difference", pieces=difference(draft, visit.form.text("text")[:MAX_ANSWER_CHARS])
-    )
+    typed = visit.form.text("text")[:MAX_ANSWER_CHARS]
+    return visit.show("difference", pieces=difference(_draft(_detail(visit)), typed))
 
 
 async def redraft(visit: Visit) -> Response:
@@ -88,10 +97,28 @@ def _detail(visit: Visit) -> Detail:
     return visit.review.queue.detail(visit.reviewer, visit.part("id"))
 
 
+def _draft(detail: Detail) -> str:
+    return detail.texts.draft.text if detail.texts and detail.texts.draft else ""
+
+
+def _typed(visit: Visit, detail: Detail) -> str | None:
+    """The text of the edit box, unless plain Approve has sent the box along untouched."""
+    text = visit.form.get("text")
+    if text is None or visit.form.get("do") != "approve":
+        return text
+    # By lines, because a browser rewrites line breaks.
+    return None if text.strip().splitlines() == _draft(detail).strip().splitlines() else text
+
+
 def _can_redraft(visit: Visit, detail: Detail) -> bool:
     # From the passages of a changed source the model would only repeat the old facts.
     has_passages = bool(detail.item.sources) and not detail.changed_sources
     return visit.gateway.knowledge.can_redraft and detail.item.kind is Kind.ANSWER and has_passages
+
+
+def _approve(visit: Visit, edited: str | None) -> Response:
+    terms = reuse.terms(visit) if "reusable" in visit.form else None
+    return _decide(visit, Decision(visit.part("id"), Choice.APPROVE, edited, terms))
 
 
 def _decide(visit: Visit, decision: Decision) -> Response:
@@ -115,8 +142,8 @@ def _filter(visit: Visit, item: Item) -> QueueFilter:
 
 
 _ACTIONS: dict[str, View] = {
-    "approve": approve,
-    "edit": partial(approve, with_edit=True),
+    "approve": approve_draft,
+    "edit": approve_edit,
     "suggestion": use_suggestion,
     "reject": partial(decline, Choice.REJECT),
     "dismiss": partial(decline, Choice.DISMISS),

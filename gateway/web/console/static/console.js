@@ -94,13 +94,14 @@ async function compare() {
   document.getElementById("difference").replaceChildren(...fresh.body.childNodes);
 }
 
-if (changes) {
-  let timer;
-  text.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => compare().catch(() => (changes.hidden = true)), TYPING_PAUSE_MS);
-  });
+let comparing;
+
+function compareSoon() {
+  clearTimeout(comparing);
+  comparing = setTimeout(() => compare().catch(() => (changes.hidden = true)), TYPING_PAUSE_MS);
 }
+
+if (changes) text.addEventListener("input", compareSoon);
 
 function enterEditor() {
   editor.open = true;
@@ -113,6 +114,50 @@ editor?.querySelector("summary").addEventListener("click", (event) => {
   event.preventDefault();
   enterEditor();
 });
+
+// The server would refuse this too, and show the correction.
+document.querySelector("button.unedited")?.addEventListener("click", (event) => {
+  if (!isEdited()) return;
+  event.preventDefault();
+  enterEditor();
+});
+
+// After Back, the browser puts what was typed into a box that is folded again.
+addEventListener("pageshow", () => {
+  if (!isEdited() || editor.open) return;
+  editor.open = true;
+  compareSoon();
+});
+
+// Doubled presses. The stylesheet holds back the pointer while a page settles; this adds the keys,
+// and a double click that is slower than that. No doubled key confirms a dialog, so keys in one
+// need not wait.
+
+function isAccidental(click) {
+  const button = click.target.closest("button");
+  if (!button) return false;
+  const isSettling = !button.closest("dialog") && getComputedStyle(button).pointerEvents === "none";
+  return click.detail > 1 || isSettling;
+}
+
+function dropAccidental(click) {
+  if (!isAccidental(click)) return;
+  click.preventDefault();
+  click.stopPropagation();
+}
+
+document.addEventListener("click", dropAccidental, { capture: true });
+
+// Dialogs, for browsers that do not know a button's `command` yet.
+
+for (const button of all("[commandfor]")) {
+  const dialog = document.getElementById(button.getAttribute("commandfor"));
+  button.addEventListener("click", (event) => {
+    event.preventDefault();
+    if (button.getAttribute("command") === "close") dialog.close();
+    else dialog.showModal();
+  });
+}
 
 // The keyboard. Letters of other scripts go by position, so keys work in a Russian layout too.
 
@@ -137,13 +182,15 @@ function letterOf(event) {
 
 document.addEventListener("keydown", (event) => {
   const { target } = event;
-  const dialog = all(".dialog").find(isShown);
+  const dialog = document.querySelector("dialog[open]");
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     // On a link these keys open a new tab.
     if (target.closest("a")) return;
     const form = dialog ?? target.closest("form") ?? editor?.closest("form");
     const button = form && all("[data-default]", form).find(isShown);
-    if (button && !event.repeat) button.click();
+    if (!button) return;
+    event.preventDefault();
+    if (!event.repeat) button.click();
     return;
   }
   if (event.key === "Escape" && target === text) return text.blur();
@@ -157,9 +204,11 @@ document.addEventListener("keydown", (event) => {
   // A key that is held down must not decide the next item too.
   if (!control || event.repeat) return;
   event.preventDefault();
-  if (letter === "E" || (letter === "A" && isEdited())) return enterEditor();
+  if (letter === "E") return enterEditor();
   if (DISCARDING_KEYS.includes(letter) && isEdited() && !confirm(editor.dataset.discard)) return;
   control.click();
+  // A letter opened this dialog, so Enter is a second key and may confirm it.
+  document.querySelector("dialog:has([command=close]:focus) [data-default]")?.focus();
 });
 
 // Forms.
