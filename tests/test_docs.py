@@ -31,3 +31,9 @@ def test_links_lead_to_pages_and_every_page_is_linked():
     }
     assert [path for path in linked if not path.exists()] == []
     assert [page for page in PAGES[1:] if page.resolve() not in linked] == []
+
+
+def test_the_files_that_the_architecture_names_exist():
+    named = re.findall(r"`([\w/]+\.(?:py|toml))`", (ROOT / "docs/architecture.md").read_text())
+    missing = [n for n in named if not ((ROOT / n).exists() or (ROOT / "gateway" / n).exists())]
+    assert (len(named) > 25, set(missing)) == (True, {"gateway.toml"})

@@ -6,7 +6,7 @@ from gateway.accounts import throttle
 from gateway.accounts.reviewers import Role
 from gateway.accounts.throttle import Throttle
 from gateway.config.console import ConsoleSettings
-from gateway.web.console.visit import LIVE_HEADER
+from gateway.web.console.request import LIVE_HEADER
 from tests.console.support import PASSWORD, Person, account, admin, held, signed_in, with_password
 
 pytestmark = pytest.mark.anyio

@@ -1,7 +1,7 @@
 """The review console: server-rendered pages over the use cases that the REST API also calls.
 
 Each module of `pages` declares its `PAGES`. `serving` takes a request to one of them, by way of
-the session, the CSRF check and the permission, and hands it a `Visit`.
+the session, the CSRF check and the permission, and hands it a `ConsoleRequest`.
 """
 
 from starlette.routing import BaseRoute

@@ -16,10 +16,10 @@ from gateway.accounts.reviewers import Permission
 from gateway.denials import Declined, Denial
 from gateway.errors import Overloaded, Refusal
 from gateway.web.console.rendering import assets
-from gateway.web.console.visit import ROOT, Fields, Visit
+from gateway.web.console.request import ROOT, ConsoleRequest, Fields
 from rag_index.errors import RagError
 
-View = Callable[[Visit], Response | Awaitable[Response]]
+View = Callable[[ConsoleRequest], Response | Awaitable[Response]]
 """One that is not a coroutine runs on a thread."""
 
 MAX_FORM_BYTES = 2**19
@@ -62,7 +62,7 @@ def routes(pages: Iterable[Page]) -> list[BaseRoute]:
     def route(path: str, page: Page) -> Route:
         return Route(path, partial(_serve, page), methods=["GET", "POST"], name=path)
 
-    to_queue = Page("", lambda visit: visit.redirect(visit.url()), need=None)
+    to_queue = Page("", lambda request: request.redirect(request.url()), need=None)
     return [
         route("/", to_queue),
         route(ROOT, to_queue),
@@ -72,82 +72,82 @@ def routes(pages: Iterable[Page]) -> list[BaseRoute]:
     ]
 
 
-async def _serve(page: Page, request: Request) -> Response:
-    visit = Visit(request)
+async def _serve(page: Page, http: Request) -> Response:
+    request = ConsoleRequest(http)
     try:
-        response = await _answer(page, visit)
+        response = await _answer(page, request)
     except Refusal as refusal:
-        response = _error(visit, refusal.status, visit.t.problem(refusal))
+        response = _error(request, refusal.status, request.t.problem(refusal))
     except (SQLAlchemyError, RagError, Overloaded):
         log.exception("console page failed", extra={"page": page.path})
-        response = _error(visit, 503, visit.t("problem.unavailable"))
+        response = _error(request, 503, request.t("problem.unavailable"))
     response.headers.update(_HEADERS)
-    visit.add_cookies(response)
+    request.add_cookies(response)
     return response
 
 
-async def _answer(page: Page, visit: Visit) -> Response:
-    request = visit.request
+async def _answer(page: Page, request: ConsoleRequest) -> Response:
+    http = request.http
     # Before anything that can fail, so that an error page can give back what was typed.
-    if request.method == "POST":
-        visit.form = Fields.parse(await request.app.state.bodies.read(request, MAX_FORM_BYTES))
-    resume = partial(visit.sessions.resume, visit.token, by_person=not visit.is_live_update)
-    visit.session = await visit.call(resume)
-    if visit.session:
-        visit.notices += visit.session.notices
+    if http.method == "POST":
+        request.form = Fields.parse(await http.app.state.bodies.read(http, MAX_FORM_BYTES))
+    resume = partial(request.sessions.resume, request.token, by_person=not request.is_live_update)
+    request.session = await request.call(resume)
+    if request.session:
+        request.notices += request.session.notices
     if page.need:
-        if not visit.session:
-            sign_in = visit.url("/sign-in", next=visit.here())
-            if _typed(visit):
-                return _error(visit, 403, visit.t("problem.session_ended"), sign_in)
-            return visit.redirect(sign_in)
-        visit.reviewer.require(page.need)
-    if request.method != "POST":
-        return await _run(page.show, visit)
+        if not request.session:
+            sign_in = request.url("/sign-in", next=request.here())
+            if _typed(request):
+                return _error(request, 403, request.t("problem.session_ended"), sign_in)
+            return request.redirect(sign_in)
+        request.reviewer.require(page.need)
+    if http.method != "POST":
+        return await _run(page.show, request)
 
-    if not _is_our_form(visit):
-        raise visit.refusal(403, "problem.stale_form")
-    if not (action := page.actions.get(visit.form.text("do"))):
+    if not _is_our_form(request):
+        raise request.refusal(403, "problem.stale_form")
+    if not (action := page.actions.get(request.form.text("do"))):
         raise missing()
     try:
-        return await _run(action, visit)
+        return await _run(action, request)
     except Refusal as refusal:
-        visit.status = refusal.status
-        visit.warn(visit.t.problem(refusal))
-        return await _run(page.show, visit)
+        request.status = refusal.status
+        request.warn(request.t.problem(refusal))
+        return await _run(page.show, request)
 
 
-async def _run(view: View, visit: Visit) -> Response:
+async def _run(view: View, request: ConsoleRequest) -> Response:
     is_async = inspect.iscoroutinefunction(view)
-    result = view(visit) if is_async else await visit.call(partial(view, visit))
+    result = view(request) if is_async else await request.call(partial(view, request))
     return result if isinstance(result, Response) else await result
 
 
-def _is_our_form(visit: Visit) -> bool:
-    from_here = visit.request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
-    signed = hmac.compare_digest(visit.form.text("csrf").encode(), visit.csrf.encode())
-    return bool(visit.token) and from_here and signed
+def _is_our_form(request: ConsoleRequest) -> bool:
+    from_here = request.http.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+    signed = hmac.compare_digest(request.form.text("csrf").encode(), request.csrf.encode())
+    return bool(request.token) and from_here and signed
 
 
-def _typed(visit: Visit) -> list[str]:
+def _typed(request: ConsoleRequest) -> list[str]:
     """The form's prose, unless another site may have sent it. Its token may be out of date."""
-    if visit.request.headers.get("sec-fetch-site") != "same-origin" and not _is_our_form(visit):
+    if request.http.headers.get("sec-fetch-site") != "same-origin" and not _is_our_form(request):
         return []
-    return [text for name in _PROSE_FIELDS if (text := visit.form.text(name))]
+    return [text for name in _PROSE_FIELDS if (text := request.form.text(name))]
 
 
-def _error(visit: Visit, status: int, text: str, onwards: str | None = None) -> Response:
-    visit.status, visit.notices = status, []
-    return visit.show("error", text=text, typed=_typed(visit), onwards=onwards or visit.url())
+def _error(request: ConsoleRequest, status: int, text: str, onwards: str | None = None) -> Response:
+    request.status, request.notices = status, []
+    return request.show("error", text=text, typed=_typed(request), onwards=onwards or request.url())
 
 
-def _nothing_here(visit: Visit) -> Response:
+def _nothing_here(request: ConsoleRequest) -> Response:
     raise missing()
 
 
-async def _asset(name: str, request: Request) -> Response:
+async def _asset(name: str, http: Request) -> Response:
     asset = assets()[name]
     # During an upgrade an old replica must not pin its file under the new one's address.
-    lasting = request.query_params.get("v") == asset.version
+    lasting = http.query_params.get("v") == asset.version
     caching = {"cache-control": "max-age=31536000, immutable" if lasting else "no-cache"}
     return Response(asset.content, headers=_HEADERS | caching, media_type=asset.media_type)

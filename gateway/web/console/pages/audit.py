@@ -14,8 +14,8 @@ from gateway.web.api.audit import JSON_LINES
 from gateway.web.api.models import AuditEntry
 from gateway.web.console import spreadsheet
 from gateway.web.console.i18n import Translator
+from gateway.web.console.request import ConsoleRequest
 from gateway.web.console.serving import Page
-from gateway.web.console.visit import Visit
 
 MAX_SHEET_ROWS = 20_000
 
@@ -32,14 +32,14 @@ _WIDTHS = {
 }
 
 
-def show(visit: Visit) -> Response:
-    paging = Paging(visit.query.get("cursor"), newest_first=True)
-    page = visit.review.audit.page(visit.reviewer, _chosen(visit), paging)
-    return visit.show("audit", page=page, actions=list(AuditAction), actor=_actor)
+def show(request: ConsoleRequest) -> Response:
+    paging = Paging(request.query.get("cursor"), newest_first=True)
+    page = request.review.audit.page(request.reviewer, _chosen(request), paging)
+    return request.show("audit", page=page, actions=list(AuditAction), actor=_actor)
 
 
-def export_lines(visit: Visit) -> Response:
-    batches = visit.review.audit.export(visit.reviewer, _chosen(visit))
+def export_lines(request: ConsoleRequest) -> Response:
+    batches = request.review.audit.export(request.reviewer, _chosen(request))
     lines = (
         "".join(AuditEntry.of(entry).model_dump_json() + "\n" for entry in batch)
         for batch in batches
@@ -47,13 +47,13 @@ def export_lines(visit: Visit) -> Response:
     return StreamingResponse(lines, headers=_saved_as("audit.jsonl"), media_type=JSON_LINES)
 
 
-def export_sheet(visit: Visit) -> Response:
-    batches = visit.review.audit.export(visit.reviewer, _chosen(visit))
+def export_sheet(request: ConsoleRequest) -> Response:
+    batches = request.review.audit.export(request.reviewer, _chosen(request))
     entries = list(islice(chain.from_iterable(batches), MAX_SHEET_ROWS + 1))
     if len(entries) > MAX_SHEET_ROWS:
-        raise visit.refusal(400, "audit.too_many", n=MAX_SHEET_ROWS)
-    widths = {visit.t(f"audit.{column}"): width for column, width in _WIDTHS.items()}
-    content = spreadsheet.workbook(widths, (list(_cells(visit.t, entry)) for entry in entries))
+        raise request.refusal(400, "audit.too_many", n=MAX_SHEET_ROWS)
+    widths = {request.t(f"audit.{column}"): width for column, width in _WIDTHS.items()}
+    content = spreadsheet.workbook(widths, (list(_cells(request.t, entry)) for entry in entries))
     return Response(content, headers=_saved_as("audit.xlsx"), media_type=spreadsheet.MEDIA_TYPE)
 
 
@@ -72,25 +72,27 @@ def _actor(t: Translator, entry: LogEntry) -> str:
     return t("audit.operator") if entry.actor == OPERATOR else entry.actor or t("audit.gateway")
 
 
-def _chosen(visit: Visit) -> AuditFilter:
-    query = visit.query
+def _chosen(request: ConsoleRequest) -> AuditFilter:
+    query = request.query
     return AuditFilter(
         action=query.choice("action", AuditAction),
         actor=query.text("actor") or None,
         namespace=query.text("namespace") or None,
-        since=_midnight(visit, "from"),
-        until=_midnight(visit, "to", timedelta(1)),
+        since=_midnight(request, "from"),
+        until=_midnight(request, "to", timedelta(1)),
         text=query.text("text")[:500],
     )
 
 
-def _midnight(visit: Visit, name: str, later: timedelta = timedelta()) -> float | None:
-    if not (typed := visit.query.text(name)):
+def _midnight(request: ConsoleRequest, name: str, later: timedelta = timedelta()) -> float | None:
+    if not (typed := request.query.text(name)):
         return None
     try:
-        return datetime.combine(date.fromisoformat(typed) + later, time(), visit.t.zone).timestamp()
+        return datetime.combine(
+            date.fromisoformat(typed) + later, time(), request.t.zone
+        ).timestamp()
     except (ValueError, OverflowError):
-        raise visit.refusal(400, "problem.not_a_date", typed=typed[:40]) from None
+        raise request.refusal(400, "problem.not_a_date", typed=typed[:40]) from None
 
 
 def _saved_as(name: str) -> dict[str, str]:

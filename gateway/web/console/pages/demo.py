@@ -11,8 +11,8 @@ from gateway.accounts.reviewers import Permission
 from gateway.checker import samples
 from gateway.config import required_secret
 from gateway.contract import AgilClient, ContractError, KnowledgeResponse, Route
+from gateway.web.console.request import ConsoleRequest
 from gateway.web.console.serving import Page, missing
-from gateway.web.console.visit import Visit
 from rag_index.text import language
 
 PERSONAS = {"employee": "boris", "hr": "anna", "guest": "guest"}
@@ -39,47 +39,47 @@ class Demo:
     )
 
 
-def show(visit: Visit) -> Response:
-    persona, reviewer = _persona(visit), visit.reviewer
+def show(request: ConsoleRequest) -> Response:
+    persona, reviewer = _persona(request), request.reviewer
     manages = reviewer.can(Permission.MANAGE_NAMESPACES)
-    return visit.show(
+    return request.show(
         "demo",
         personas=list(PERSONAS),
         persona=persona,
-        chat=list(_demo(visit).chats[persona]),
-        matrix=visit.review.trust.matrix(reviewer) if manages else [],
+        chat=list(_demo(request).chats[persona]),
+        matrix=request.review.trust.matrix(reviewer) if manages else [],
     )
 
 
-async def ask(visit: Visit) -> Response:
-    demo, persona, settings = _demo(visit), _persona(visit), visit.gateway.settings
-    tenant, text = visit.reviewer.tenant, visit.form.text("question")
-    locale = language(text, visit.t.language)
+async def ask(request: ConsoleRequest) -> Response:
+    demo, persona, settings = _demo(request), _persona(request), request.gateway.settings
+    tenant, text = request.reviewer.tenant, request.form.text("question")
+    locale = language(text, request.t.language)
     body = samples.knowledge(tenant, "demo", text, PERSONAS[persona], locale=locale)
     secret = required_secret(
         settings.tenants[tenant].auth.for_route(Route.KNOWLEDGE).hmac_secrets[0]
     )
-    transport = httpx.ASGITransport(visit.request.app)
+    transport = httpx.ASGITransport(request.http.app)
     try:
         async with AgilClient("http://gateway", secret=secret, transport=transport) as agil:
             result = await agil.send(Route.KNOWLEDGE, samples.serialise(body))
     except ContractError as error:
-        raise visit.refusal(400, "playground.not_sendable", cause=str(error)) from error
+        raise request.refusal(400, "playground.not_sendable", cause=str(error)) from error
     if not result.reply:
-        raise visit.refusal(502, "demo.failed", cause=result.error)
+        raise request.refusal(502, "demo.failed", cause=result.error)
     exchange = Exchange(text, result.reply, result.outcome, result.approval_id, result.seconds)
     demo.chats[persona].appendleft(exchange)
-    return await visit.call(partial(visit.redirect, visit.here()))
+    return await request.call(partial(request.redirect, request.here()))
 
 
-def _demo(visit: Visit) -> Demo:
-    if not isinstance(demo := getattr(visit.request.app.state, "demo", None), Demo):
+def _demo(request: ConsoleRequest) -> Demo:
+    if not isinstance(demo := getattr(request.http.app.state, "demo", None), Demo):
         raise missing()
     return demo
 
 
-def _persona(visit: Visit) -> str:
-    asked = visit.query.text("as")
+def _persona(request: ConsoleRequest) -> str:
+    asked = request.query.text("as")
     return asked if asked in PERSONAS else next(iter(PERSONAS))
 
 

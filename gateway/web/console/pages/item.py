@@ -13,132 +13,139 @@ from gateway.review.sources import MAX_ANSWER_CHARS
 from gateway.web.console import reuse
 from gateway.web.console.marks import difference, marked
 from gateway.web.console.pages.queue import as_query, chosen
+from gateway.web.console.request import ConsoleRequest
 from gateway.web.console.serving import Page, View
-from gateway.web.console.visit import Visit
-from rag_index.documents import digest
+from rag_index.hashing import digest
 
 
-def show(visit: Visit, redrafted: str | None = None) -> Response:
-    detail = _detail(visit)
-    return visit.show(
+def show(request: ConsoleRequest, redrafted: str | None = None) -> Response:
+    detail = _detail(request)
+    return request.show(
         "item",
         detail=detail,
-        carried=as_query(_filter(visit, detail.item)),
+        carried=as_query(_filter(request, detail.item)),
         # What was typed survives a refusal, such as when a colleague decided first.
-        edited=redrafted or _typed(visit, detail),
-        can_redraft=_can_redraft(visit, detail),
-        marked=partial(marked, triggers=visit.review.triggers),
+        edited=redrafted or _typed(request, detail),
+        can_redraft=_can_redraft(request, detail),
+        marked=partial(marked, triggers=request.review.triggers),
         difference=difference,
         digest=digest,
         max_chars=MAX_ANSWER_CHARS,
     )
 
 
-def approve_draft(visit: Visit) -> Response:
-    detail = _detail(visit)
+def approve_draft(request: ConsoleRequest) -> Response:
+    detail = _detail(request)
     if detail.obstacle:
         raise detail.obstacle
     # The box is folded: its text is not on screen, and the draft is what the reviewer corrected.
-    if _typed(visit, detail) is not None:
-        raise visit.refusal(409, "item.hidden_edit")
-    return _approve(visit, None)
+    if _typed(request, detail) is not None:
+        raise request.refusal(409, "item.hidden_edit")
+    return _approve(request, None)
 
 
-def approve_edit(visit: Visit) -> Response:
-    return _approve(visit, visit.form.get("text", ""))
+def approve_edit(request: ConsoleRequest) -> Response:
+    return _approve(request, request.form.get("text", ""))
 
 
-def use_suggestion(visit: Visit) -> Response:
-    verified_id = visit.form.text("verified")
+def use_suggestion(request: ConsoleRequest) -> Response:
+    verified_id = request.form.text("verified")
     if not verified_id:
-        raise visit.refusal(400, "problem.not_served")
-    verified = visit.review.verified.get(visit.reviewer, verified_id)
-    if digest(verified.answer.text) != visit.form.text("shown"):
-        raise visit.refusal(409, "item.similar_changed")
-    return _decide(visit, Decision(visit.part("id"), Choice.APPROVE, verified_id=verified_id))
+        raise request.refusal(400, "problem.not_served")
+    verified = request.review.verified.get(request.reviewer, verified_id)
+    if digest(verified.answer.text) != request.form.text("shown"):
+        raise request.refusal(409, "item.similar_changed")
+    return _decide(request, Decision(request.part("id"), Choice.APPROVE, verified_id=verified_id))
 
 
-def decline(choice: Choice, visit: Visit) -> Response:
-    return _decide(visit, Decision(visit.part("id"), choice, comment=visit.form.text("comment")))
-
-
-def escalate(visit: Visit) -> Response:
-    to, comment = visit.form.text("to"), visit.form.text("comment")
-    return _done(
-        visit, visit.review.decisions.escalate(visit.reviewer, visit.part("id"), to, comment).item
+def decline(choice: Choice, request: ConsoleRequest) -> Response:
+    return _decide(
+        request, Decision(request.part("id"), choice, comment=request.form.text("comment"))
     )
 
 
-def skip(visit: Visit) -> Response:
-    return _onwards(visit, _detail(visit).item)
+def escalate(request: ConsoleRequest) -> Response:
+    to, comment = request.form.text("to"), request.form.text("comment")
+    return _done(
+        request,
+        request.review.decisions.escalate(request.reviewer, request.part("id"), to, comment).item,
+    )
 
 
-def compare(visit: Visit) -> Response:
+def skip(request: ConsoleRequest) -> Response:
+    return _onwards(request, _detail(request).item)
+
+
+def compare(request: ConsoleRequest) -> Response:
     """The difference alone, which the script asks for as the reviewer types."""
-    typed = visit.form.text("text")[:MAX_ANSWER_CHARS]
-    return visit.show("difference", pieces=difference(_draft(_detail(visit)), typed))
+    typed = request.form.text("text")[:MAX_ANSWER_CHARS]
+    return request.show("difference", pieces=difference(_draft(_detail(request)), typed))
 
 
-async def redraft(visit: Visit) -> Response:
-    detail = await visit.call(partial(_detail, visit))
+async def redraft(request: ConsoleRequest) -> Response:
+    detail = await request.call(partial(_detail, request))
     if detail.obstacle:
         raise detail.obstacle
-    if not (_can_redraft(visit, detail) and detail.texts and detail.texts.question):
-        raise visit.refusal(409, "item.cannot_redraft")
+    if not (_can_redraft(request, detail) and detail.texts and detail.texts.question):
+        raise request.refusal(409, "item.cannot_redraft")
     try:
-        draft = await visit.gateway.knowledge.redraft(detail.texts.question, detail.texts.passages)
+        draft = await request.gateway.knowledge.redraft(
+            detail.texts.question, detail.texts.passages
+        )
     except GatewayError as error:
-        raise visit.refusal(502, "item.redraft_failed") from error
-    visit.tell("item.redrafted", model=draft.engine.model)
-    return await visit.call(partial(show, visit, draft.text))
+        raise request.refusal(502, "item.redraft_failed") from error
+    request.tell("item.redrafted", model=draft.engine.model)
+    return await request.call(partial(show, request, draft.text))
 
 
-def _detail(visit: Visit) -> Detail:
-    return visit.review.queue.detail(visit.reviewer, visit.part("id"))
+def _detail(request: ConsoleRequest) -> Detail:
+    return request.review.queue.detail(request.reviewer, request.part("id"))
 
 
 def _draft(detail: Detail) -> str:
     return detail.texts.draft.text if detail.texts and detail.texts.draft else ""
 
 
-def _typed(visit: Visit, detail: Detail) -> str | None:
+def _typed(request: ConsoleRequest, detail: Detail) -> str | None:
     """The text of the edit box, unless plain Approve has sent the box along untouched."""
-    text = visit.form.get("text")
-    if text is None or visit.form.get("do") != "approve":
+    text = request.form.get("text")
+    if text is None or request.form.get("do") != "approve":
         return text
     # By lines, because a browser rewrites line breaks.
     return None if text.strip().splitlines() == _draft(detail).strip().splitlines() else text
 
 
-def _can_redraft(visit: Visit, detail: Detail) -> bool:
+def _can_redraft(request: ConsoleRequest, detail: Detail) -> bool:
     # From the passages of a changed source the model would only repeat the old facts.
     has_passages = bool(detail.item.sources) and not detail.changed_sources
-    return visit.gateway.knowledge.can_redraft and detail.item.kind is Kind.ANSWER and has_passages
+    return (
+        request.gateway.knowledge.can_redraft and detail.item.kind is Kind.ANSWER and has_passages
+    )
 
 
-def _approve(visit: Visit, edited: str | None) -> Response:
-    terms = reuse.terms(visit) if "reusable" in visit.form else None
-    return _decide(visit, Decision(visit.part("id"), Choice.APPROVE, edited, terms))
+def _approve(request: ConsoleRequest, edited: str | None) -> Response:
+    terms = reuse.terms(request) if "reusable" in request.form else None
+    return _decide(request, Decision(request.part("id"), Choice.APPROVE, edited, terms))
 
 
-def _decide(visit: Visit, decision: Decision) -> Response:
-    return _done(visit, visit.review.decisions.decide(visit.reviewer, decision).item)
+def _decide(request: ConsoleRequest, decision: Decision) -> Response:
+    return _done(request, request.review.decisions.decide(request.reviewer, decision).item)
 
 
-def _done(visit: Visit, item: Item) -> Response:
-    visit.tell(f"item.now_{item.status}", reference=item.reference, assignee=item.assignee)
-    return _onwards(visit, item)
+def _done(request: ConsoleRequest, item: Item) -> Response:
+    request.tell(f"item.now_{item.status}", reference=item.reference, assignee=item.assignee)
+    return _onwards(request, item)
 
 
-def _onwards(visit: Visit, after: Item) -> Response:
-    which = _filter(visit, after)
-    following = visit.review.queue.next_to_decide(visit.reviewer, which, after)
+def _onwards(request: ConsoleRequest, after: Item) -> Response:
+    which = _filter(request, after)
+    following = request.review.queue.next_to_decide(request.reviewer, which, after)
     path = f"/items/{following.id}" if following else "/"
-    return visit.redirect(visit.url(path, **as_query(which)))
+    return request.redirect(request.url(path, **as_query(which)))
 
 
-def _filter(visit: Visit, item: Item) -> QueueFilter:
-    return replace(chosen(visit), queue=item.kind.queue)
+def _filter(request: ConsoleRequest, item: Item) -> QueueFilter:
+    return replace(chosen(request), queue=item.kind.queue)
 
 
 _ACTIONS: dict[str, View] = {

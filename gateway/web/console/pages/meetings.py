@@ -3,24 +3,24 @@
 from starlette.responses import Response
 
 from gateway.accounts.reviewers import Permission
+from gateway.web.console.request import ConsoleRequest
 from gateway.web.console.serving import Page
-from gateway.web.console.visit import Visit
 
 _PAGE = 50
 
 
-def show(visit: Visit) -> Response:
-    typed = visit.query.text("from")[:9]
+def show(request: ConsoleRequest) -> Response:
+    typed = request.query.text("from")[:9]
     offset = int(typed) if typed.isdecimal() else 0
-    found = visit.gateway.analysis.rooms.recent(visit.reviewer, _PAGE + 1, offset)
+    found = request.gateway.analysis.rooms.recent(request.reviewer, _PAGE + 1, offset)
     following = offset + _PAGE if len(found) > _PAGE else None
-    return visit.show("meetings", meetings=found[:_PAGE], following=following)
+    return request.show("meetings", meetings=found[:_PAGE], following=following)
 
 
-def show_room(visit: Visit) -> Response:
-    room_id, meeting_id = visit.query.get("id", ""), visit.query.text("meeting") or None
-    room = visit.gateway.analysis.rooms.read(visit.reviewer, room_id, meeting_id)
-    return visit.show("room", room=room)
+def show_room(request: ConsoleRequest) -> Response:
+    room_id, meeting_id = request.query.get("id", ""), request.query.text("meeting") or None
+    room = request.gateway.analysis.rooms.read(request.reviewer, room_id, meeting_id)
+    return request.show("room", room=room)
 
 
 PAGES = [

@@ -10,25 +10,25 @@ from gateway.delivery import backlog
 from gateway.web.console import statistics
 from gateway.web.console.charts import Chart, columns, round_top, time_top
 from gateway.web.console.i18n import Translator
+from gateway.web.console.request import ConsoleRequest
 from gateway.web.console.serving import Page
 from gateway.web.console.statistics import Figures, percentile
-from gateway.web.console.visit import Visit
 
 _PERIODS = {"1": 1, "7": 7, "30": 30}
 
 
-def show(visit: Visit) -> Response:
-    gateway, tenant, t = visit.gateway, visit.reviewer.tenant, visit.t
-    days = _PERIODS.get(visit.query.text("days"), 7)
+def show(request: ConsoleRequest) -> Response:
+    gateway, tenant, t = request.gateway, request.reviewer.tenant, request.t
+    days = _PERIODS.get(request.query.text("days"), 7)
     edges = statistics.edges(t.local(gateway.clock()), days)
     with gateway.db.read() as conn:
         spans = statistics.gather(conn, tenant, edges)
-        queues = backlog(conn) if visit.reviewer.is_admin else []
+        queues = backlog(conn) if request.reviewer.is_admin else []
     total = Figures()
     for span in spans:
         total.add(span)
     labels = [t.when(start, "HH:mm" if days == 1 else "d MMM") for start in edges[:-1]]
-    return visit.show(
+    return request.show(
         "overview",
         days=days,
         periods=_PERIODS.values(),

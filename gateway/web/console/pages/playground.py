@@ -21,8 +21,8 @@ from gateway.review.gate import Reason
 from gateway.review.submission import Judgement
 from gateway.runtime import Deadline
 from gateway.web.console.marks import marked
+from gateway.web.console.request import ConsoleRequest
 from gateway.web.console.serving import Page
-from gateway.web.console.visit import Visit
 from rag_index.text import language
 
 
@@ -37,33 +37,33 @@ class Trial:
     """An earlier item or a verified answer settled it, so the gate had no say."""
 
 
-def show(visit: Visit, trial: Trial | None = None) -> Response:
-    return visit.show(
+def show(request: ConsoleRequest, trial: Trial | None = None) -> Response:
+    return request.show(
         "playground",
         trial=trial,
         routes=[Route.KNOWLEDGE, Route.ASSISTANT, Route.ANALYSIS],
         reasons=list(Reason),
-        trusts_ids=visit.gateway.settings.tenants[visit.reviewer.tenant].trust_user_ids,
-        marked=partial(marked, triggers=visit.review.triggers),
+        trusts_ids=request.gateway.settings.tenants[request.reviewer.tenant].trust_user_ids,
+        marked=partial(marked, triggers=request.review.triggers),
     )
 
 
-async def ask(visit: Visit) -> Response:
-    gateway, route = visit.gateway, visit.form.choice("route", Route) or Route.KNOWLEDGE
-    request, started = _request(visit, route), time.monotonic()
+async def ask(request: ConsoleRequest) -> Response:
+    gateway, route = request.gateway, request.form.choice("route", Route) or Route.KNOWLEDGE
+    sample, started = _sample(request, route), time.monotonic()
     deadline = Deadline.after(getattr(gateway.settings.budgets, route))
-    prepared = await gateway.use_cases[route].prepare(request, deadline)
-    return await visit.call(lambda: show(visit, _rehearse(visit, route, prepared, started)))
+    prepared = await gateway.use_cases[route].prepare(sample, deadline)
+    return await request.call(lambda: show(request, _rehearse(request, route, prepared, started)))
 
 
-def _rehearse(visit: Visit, route: Route, prepared: Prepared, started: float) -> Trial:
+def _rehearse(request: ConsoleRequest, route: Route, prepared: Prepared, started: float) -> Trial:
     """All that the commit writes is rolled back. Only the fact of asking as someone stays."""
-    submissions, judgement, remembered = visit.review.submissions, None, False
+    submissions, judgement, remembered = request.review.submissions, None, False
     inquiry = prepared.inquiry if isinstance(prepared, PreparedAnswer | PreparedTurn) else None
-    tenant, user = visit.reviewer.tenant, visit.form.text("user")
+    tenant, user = request.reviewer.tenant, request.form.text("user")
     # A pasted meeting is not kept: those who read the log may have no access to meetings.
-    kept = "" if route is Route.ANALYSIS else mask(visit.form.text("text"))
-    with visit.gateway.db.write() as conn:
+    kept = "" if route is Route.ANALYSIS else mask(request.form.text("text"))
+    with request.gateway.db.write() as conn:
         with conn.begin_nested() as rehearsal:
             if inquiry:
                 judgement = submissions.judge(conn, inquiry)
@@ -73,9 +73,9 @@ def _rehearse(visit: Visit, route: Route, prepared: Prepared, started: float) ->
         audit.record(
             conn,
             tenant,
-            visit.gateway.clock(),
+            request.gateway.clock(),
             AuditAction.PLAYGROUND_USED,
-            actor=visit.reviewer.name,
+            actor=request.reviewer.name,
             words=Words(kept, comment=user),
             origin=Origin(origins.person(tenant, user) if user else None),
             route=route,
@@ -88,13 +88,13 @@ def _rehearse(visit: Visit, route: Route, prepared: Prepared, started: float) ->
     return Trial(route, reply, time.monotonic() - started, inquiry, judgement, remembered)
 
 
-def _request(visit: Visit, route: Route) -> AnyRequest:
-    tenant, text = visit.reviewer.tenant, visit.form.text("text")
+def _sample(request: ConsoleRequest, route: Route) -> AnyRequest:
+    tenant, text = request.reviewer.tenant, request.form.text("text")
     # A new room and, for a guest, a new id: nothing of a real meeting or stranger is recalled.
     room = f"playground-{random_name(8)}"
-    user, locale = visit.form.text("user") or room, language(text, visit.t.language)
+    user, locale = request.form.text("user") or room, language(text, request.t.language)
     if not text:
-        raise visit.refusal(400, "playground.empty")
+        raise request.refusal(400, "playground.empty")
     if route is Route.ANALYSIS:
         lines = [line.partition(": ") for line in text.splitlines() if line.strip()]
         speech = [(who, said) if said else (user, who) for who, _, said in lines]
@@ -105,7 +105,7 @@ def _request(visit: Visit, route: Route) -> AnyRequest:
     try:
         return contract.parse(route.request_model, samples.serialise(body))
     except contract.ContractError as error:
-        raise visit.refusal(400, "playground.not_sendable", cause=str(error)) from error
+        raise request.refusal(400, "playground.not_sendable", cause=str(error)) from error
 
 
 # Asking as anyone reads everything, so an admin of some namespaces may not.

@@ -14,16 +14,16 @@ from gateway.review.approvals.queue import QueueFilter
 from gateway.review.gate import Reason
 from gateway.review.paging import Paging
 from gateway.web.console.marks import marked
+from gateway.web.console.request import ConsoleRequest
 from gateway.web.console.serving import Page
-from gateway.web.console.visit import Visit
 
 _ALL = "all"
 _LENGTHS = {"": 50, "long": 500}
 
 
-def chosen(visit: Visit) -> QueueFilter:
+def chosen(request: ConsoleRequest) -> QueueFilter:
     """The filter in the address. An item's page carries it too, to find the next item."""
-    query = visit.query
+    query = request.query
     return QueueFilter(
         queue=query.choice("queue", QueueName) or QueueName.ANSWERS,
         status=None if query.get("status") == _ALL else query.choice("status", Status) or "open",
@@ -41,53 +41,55 @@ def as_query(which: QueueFilter) -> dict[str, str | None]:
     }
 
 
-def show(visit: Visit) -> Response:
-    queue, reviewer, which = visit.review.queue, visit.reviewer, chosen(visit)
+def show(request: ConsoleRequest) -> Response:
+    queue, reviewer, which = request.review.queue, request.reviewer, chosen(request)
     carried = as_query(which)
-    if reference := visit.query.text("reference"):
+    if reference := request.query.text("reference"):
         # Someone who quotes a reference wants that item, decided or not.
         status = None if which.status == "open" else which.status
         which = replace(which, reference=reference, status=status)
     total = cursor = None
     if which.status in ("open", Status.PENDING, Status.ESCALATED):
-        waiting = queue.waiting(reviewer, which, _LENGTHS.get(visit.query.text("list"), MAX_BATCH))
+        waiting = queue.waiting(
+            reviewer, which, _LENGTHS.get(request.query.text("list"), MAX_BATCH)
+        )
         groups, total = waiting.groups, waiting.total
     else:
-        page = queue.page(reviewer, which, Paging(visit.query.get("cursor"), newest_first=True))
+        page = queue.page(reviewer, which, Paging(request.query.get("cursor"), newest_first=True))
         groups, cursor = [[listed] for listed in page.items], page.next_cursor
     manages = reviewer.can(Permission.MANAGE_NAMESPACES)
-    return visit.show(
+    return request.show(
         "queue",
         which=which,
         carried=carried,
         groups=groups,
         total=total,
         cursor=cursor,
-        late=visit.gateway.clock() - visit.gateway.settings.review.remind_after_hours * 3600,
+        late=request.gateway.clock() - request.gateway.settings.review.remind_after_hours * 3600,
         unattended=queue.unattended(reviewer) if manages else [],
-        trusts_ids=visit.gateway.settings.tenants[reviewer.tenant].trust_user_ids,
-        directory_problem=visit.gateway.people.problem(reviewer.tenant),
-        marked=partial(marked, triggers=visit.review.triggers),
+        trusts_ids=request.gateway.settings.tenants[reviewer.tenant].trust_user_ids,
+        directory_problem=request.gateway.people.problem(reviewer.tenant),
+        marked=partial(marked, triggers=request.review.triggers),
         reasons=list(Reason),
         statuses=list(Status),
         max_batch=MAX_BATCH,
     )
 
 
-def decide(choice: Choice, visit: Visit) -> Response:
-    ids = list(dict.fromkeys(visit.form.getlist("item")))
+def decide(choice: Choice, request: ConsoleRequest) -> Response:
+    ids = list(dict.fromkeys(request.form.getlist("item")))
     if not ids:
-        raise visit.refusal(400, "queue.none_chosen")
+        raise request.refusal(400, "queue.none_chosen")
     if len(ids) > MAX_BATCH:
-        raise visit.refusal(400, "problem.large_batch", most=MAX_BATCH)
-    attempt = partial(visit.review.decisions.attempt, visit.reviewer)
+        raise request.refusal(400, "problem.large_batch", most=MAX_BATCH)
+    attempt = partial(request.review.decisions.attempt, request.reviewer)
     errors = {each: error for each in ids if (error := attempt(Decision(each, choice)))}
     if done := len(ids) - len(errors):
-        visit.tell(f"queue.did_{choice}", n=done)
+        request.tell(f"queue.did_{choice}", n=done)
     for item_id, error in errors.items():
-        cause = visit.t.problem(error) if isinstance(error, Refusal) else None
-        visit.warn(f"{items.reference_of(item_id)}: {cause or visit.t('problem.unavailable')}")
-    return visit.redirect(visit.here())
+        cause = request.t.problem(error) if isinstance(error, Refusal) else None
+        request.warn(f"{items.reference_of(item_id)}: {cause or request.t('problem.unavailable')}")
+    return request.redirect(request.here())
 
 
 PAGES = [Page("/", show, {choice: partial(decide, choice) for choice in Choice})]

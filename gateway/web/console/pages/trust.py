@@ -4,79 +4,79 @@ from starlette.responses import Response
 
 from gateway.accounts.reviewers import Permission
 from gateway.review.autonomy.intents import MAX_EXAMPLES
+from gateway.web.console.request import ConsoleRequest
 from gateway.web.console.serving import Page, missing
-from gateway.web.console.visit import Visit
 
 
-def show(visit: Visit) -> Response:
-    named = {(d.namespace, d.name) for d in visit.review.intents.definitions(visit.reviewer)}
-    return visit.show("trust", matrix=visit.review.trust.matrix(visit.reviewer), named=named)
+def show(request: ConsoleRequest) -> Response:
+    named = {(d.namespace, d.name) for d in request.review.intents.definitions(request.reviewer)}
+    return request.show("trust", matrix=request.review.trust.matrix(request.reviewer), named=named)
 
 
-def show_new(visit: Visit) -> Response:
-    return visit.show("intent", trust=None, examples=(), max_examples=MAX_EXAMPLES)
+def show_new(request: ConsoleRequest) -> Response:
+    return request.show("intent", trust=None, examples=(), max_examples=MAX_EXAMPLES)
 
 
-def add(visit: Visit) -> Response:
-    namespace, name = visit.form.text("namespace"), visit.form.text("name")
-    if _examples(visit, namespace, name) is not None:
-        raise visit.refusal(409, "problem.name_taken", name=name)
-    visit.review.intents.save(visit.reviewer, namespace, name, _typed_examples(visit))
-    return _done(visit, "trust.saved")
+def add(request: ConsoleRequest) -> Response:
+    namespace, name = request.form.text("namespace"), request.form.text("name")
+    if _examples(request, namespace, name) is not None:
+        raise request.refusal(409, "problem.name_taken", name=name)
+    request.review.intents.save(request.reviewer, namespace, name, _typed_examples(request))
+    return _done(request, "trust.saved")
 
 
-def show_one(visit: Visit) -> Response:
-    namespace, name = _named(visit)
-    matrix = visit.review.trust.matrix(visit.reviewer, namespace)
+def show_one(request: ConsoleRequest) -> Response:
+    namespace, name = _named(request)
+    matrix = request.review.trust.matrix(request.reviewer, namespace)
     if not (trust := next((each for each in matrix if each.intent.name == name), None)):
         raise missing()
-    examples = _examples(visit, namespace, name)
-    return visit.show("intent", trust=trust, examples=examples, max_examples=MAX_EXAMPLES)
+    examples = _examples(request, namespace, name)
+    return request.show("intent", trust=trust, examples=examples, max_examples=MAX_EXAMPLES)
 
 
-def configure(visit: Visit) -> Response:
-    threshold, percent = visit.number("threshold"), visit.number("sampling")
-    visit.review.trust.configure(
-        visit.reviewer,
-        *_named(visit),
+def configure(request: ConsoleRequest) -> Response:
+    threshold, percent = request.number("threshold"), request.number("sampling")
+    request.review.trust.configure(
+        request.reviewer,
+        *_named(request),
         threshold=None if threshold is None else round(threshold),
         sampling_rate=None if percent is None else percent / 100,
     )
-    return _done(visit, "trust.saved")
+    return _done(request, "trust.saved")
 
 
-def save_examples(visit: Visit) -> Response:
-    visit.review.intents.save(visit.reviewer, *_named(visit), _typed_examples(visit))
-    return _done(visit, "trust.saved")
+def save_examples(request: ConsoleRequest) -> Response:
+    request.review.intents.save(request.reviewer, *_named(request), _typed_examples(request))
+    return _done(request, "trust.saved")
 
 
-def reset(visit: Visit) -> Response:
-    visit.review.trust.reset(visit.reviewer, *_named(visit))
-    return _done(visit, "trust.was_reset")
+def reset(request: ConsoleRequest) -> Response:
+    request.review.trust.reset(request.reviewer, *_named(request))
+    return _done(request, "trust.was_reset")
 
 
-def delete(visit: Visit) -> Response:
-    visit.review.intents.delete(visit.reviewer, *_named(visit))
-    return _done(visit, "trust.deleted")
+def delete(request: ConsoleRequest) -> Response:
+    request.review.intents.delete(request.reviewer, *_named(request))
+    return _done(request, "trust.deleted")
 
 
-def _named(visit: Visit) -> tuple[str, str]:
-    return visit.query.get("namespace", ""), visit.query.get("name", "")
+def _named(request: ConsoleRequest) -> tuple[str, str]:
+    return request.query.get("namespace", ""), request.query.get("name", "")
 
 
-def _examples(visit: Visit, namespace: str, name: str) -> tuple[str, ...] | None:
+def _examples(request: ConsoleRequest, namespace: str, name: str) -> tuple[str, ...] | None:
     """`None` for an intent that is a document, or is not there."""
-    definitions = visit.review.intents.definitions(visit.reviewer, namespace)
+    definitions = request.review.intents.definitions(request.reviewer, namespace)
     return next((each.examples for each in definitions if each.name == name), None)
 
 
-def _typed_examples(visit: Visit) -> list[str]:
-    return visit.form.text("examples").splitlines()
+def _typed_examples(request: ConsoleRequest) -> list[str]:
+    return request.form.text("examples").splitlines()
 
 
-def _done(visit: Visit, key: str) -> Response:
-    visit.tell(key)
-    return visit.redirect(visit.url("/trust"))
+def _done(request: ConsoleRequest, key: str) -> Response:
+    request.tell(key)
+    return request.redirect(request.url("/trust"))
 
 
 _ACTIONS = {"configure": configure, "examples": save_examples, "reset": reset, "delete": delete}

@@ -52,13 +52,13 @@ class Fields(QueryParams):
         return next((member for member in among if member == self.get(name)), None)
 
 
-class Visit:
-    def __init__(self, request: Request) -> None:
-        self.request = request
-        self.gateway: Gateway = request.app.state.gateway
+class ConsoleRequest:
+    def __init__(self, http: Request) -> None:
+        self.http = http
+        self.gateway: Gateway = http.app.state.gateway
         self.review: Review = self.gateway.review
         self.sessions = Sessions(self.gateway.settings, self.gateway.db, self.gateway.clock)
-        self.query = Fields.parse(request.scope["query_string"])
+        self.query = Fields.parse(http.scope["query_string"])
         self.form = Fields()
         self.session: Session | None = None
         self.notices: list[Notice] = []
@@ -70,9 +70,9 @@ class Visit:
         self._new_cookies: list[tuple[str, str, float | None]] = []
         # Before sign-in the same cookie names no session, and only ties forms to this browser.
         self.token = self.cookie("session")
-        if not self.token and request.method == "GET":
+        if not self.token and http.method == "GET":
             self.use_token(new_token())
-        self.t = Translator(self._language(), _zone(request), self.gateway.clock())
+        self.t = Translator(self._language(), _zone(http), self.gateway.clock())
 
     @property
     def reviewer(self) -> Reviewer:
@@ -91,15 +91,15 @@ class Visit:
 
     @property
     def is_live_update(self) -> bool:
-        return LIVE_HEADER in self.request.headers
+        return LIVE_HEADER in self.http.headers
 
     @property
     def path(self) -> str:
         """Of this page, within the console."""
-        return quote(self.request.scope["path"].removeprefix(ROOT), errors="replace") or "/"
+        return quote(self.http.scope["path"].removeprefix(ROOT), errors="replace") or "/"
 
     def part(self, name: str) -> str:
-        return str(self.request.path_params[name]).replace("\0", "")
+        return str(self.http.path_params[name]).replace("\0", "")
 
     def number(self, name: str) -> float | None:
         """A number from the form, or `None` if the box is empty."""
@@ -129,7 +129,7 @@ class Visit:
         return address if ours else self.url()
 
     def show(self, template: str, /, **values: object) -> Response:
-        return HTMLResponse(render(template, visit=self, t=self.t, **values), self.status)
+        return HTMLResponse(render(template, request=self, t=self.t, **values), self.status)
 
     def tell(self, key: str, /, **values: object) -> None:
         self.notices.append(Notice("good", self.t(key, **values)))
@@ -151,7 +151,7 @@ class Visit:
         self.set_cookie("session", token)
 
     def cookie(self, name: str) -> str:
-        return self.request.cookies.get(self._cookie_name(name), "")
+        return self.http.cookies.get(self._cookie_name(name), "")
 
     def set_cookie(self, name: str, value: str, seconds: float | None = None) -> None:
         self._new_cookies.append((self._cookie_name(name), value, seconds))
@@ -168,7 +168,7 @@ class Visit:
     def _language(self) -> Language:
         if (chosen := self.query.get("lang", "")) in LANGUAGES:
             self.set_cookie("language", chosen, _YEAR)
-        accepted = self.request.headers.get("accept-language", "").lower().split(",")
+        accepted = self.http.headers.get("accept-language", "").lower().split(",")
         wishes = [chosen, self.cookie("language"), *(tag.strip()[:2] for tag in accepted)]
         usual = next(iter(self.gateway.settings.tenants.values())).language
         return next((known for wish in wishes for known in LANGUAGES if known == wish), usual)
@@ -177,7 +177,7 @@ class Visit:
 _known_zones = cache(available_timezones)
 
 
-def _zone(request: Request) -> tzinfo:
+def _zone(http: Request) -> tzinfo:
     """The browser's, which the script reports in a cookie."""
-    name = request.cookies.get("console_zone", "")
+    name = http.cookies.get("console_zone", "")
     return ZoneInfo(name) if name in _known_zones() else UTC
