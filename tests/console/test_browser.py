@@ -439,7 +439,7 @@ async def test_every_dialog_keeps_the_focus_and_gives_it_back(site, window, scri
     )
     review.intents.save(vera, "hr", "Books", ["Who pays for books?"])
     for _ in range(2):
-        review.proofs.issue_token(None, approver(site).name)
+        site.gateway.tokens.issue_token(None, approver(site).name)
     behind = page.locator(":is(a, button, input, summary):focus:not([id^=confirm-] *)")
 
     for path in (
