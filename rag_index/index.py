@@ -1,6 +1,8 @@
 """The index: documents in, permitted passages out."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import islice
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
@@ -10,10 +12,13 @@ from rag_index.documents import Document, DocumentInfo, digest
 from rag_index.encoders import Encoders
 from rag_index.passages import Passage, cut
 from rag_index.search import SearchResult, search
+from rag_index.spool import Spool
 from rag_index.stores.base import EmbedderMismatch, Entry, Store, Windows
 from rag_index.text import terms
 
 _REBUILD_BATCH = 128
+_PUT_BATCH = 512
+_SPOOL_BYTES = 16 << 20
 
 
 class Index:
@@ -66,21 +71,23 @@ class Index:
     def put(self, documents: Iterable[Document]) -> int:
         """Add or replace documents, and return how many windows had to be embedded.
 
-        All are held in memory and written together, so pass a large source in batches.
+        All are written together, so pass a large source in batches. One long document is
+        embedded in parts, which wait on disk.
         """
         embedder = self.encoders.embedder
         if self.store.embedder() != embedder.identity and not self._activate():
             raise EmbedderMismatch
-        cuts = {document.info: list(cut(document)) for document in documents}
-        windows, embedded = self._embed(
-            [(info.title, passage) for info, passages in cuts.items() for passage in passages]
-        )
-        each = iter(windows)
-        entries = {
-            info: [Entry(passage, _terms(info.title, passage), next(each)) for passage in passages]
-            for info, passages in cuts.items()
-        }
-        self.store.put(embedder.identity, entries)
+        latest = {document.info: document for document in documents}
+        passages = ((info, passage) for info, whole in latest.items() for passage in cut(whole))
+        embedded = 0
+        with SpooledTemporaryFile(_SPOOL_BYTES) as file:
+            entries = {info: Spool[Entry](file) for info in latest}
+            while part := list(islice(passages, _PUT_BATCH)):
+                windows, new = self._embed([(info.title, passage) for info, passage in part])
+                for (info, passage), own in zip(part, windows, strict=True):
+                    entries[info].append(Entry(passage, _terms(info.title, passage), own))
+                embedded += new
+            self.store.put(embedder.identity, entries)
         return embedded
 
     def restrict(self, collection: str, audiences: Mapping[str, Audience]) -> None:

@@ -10,7 +10,7 @@ from rag_index.formats.content import Content, Limits, Unreadable
 
 __all__ = ["Content", "Limits", "Unreadable", "abilities", "is_document", "read"]
 
-_REVISION = 3
+_REVISION = 5
 """Raise this when a reader improves, and every file is read again at the next sync."""
 
 _READERS = {
@@ -36,7 +36,8 @@ _READERS = {
 }
 _TIMED = (".pdf", ".tif", ".tiff")
 """Their readers stop in time to deliver the pages that they have."""
-_PROGRAMS = dict.fromkeys(_TIMED, "tesseract") | dict.fromkeys((".doc", ".ppt", ".odp"), "soffice")
+_CONVERTED = (".doc", ".ppt", ".odp", ".xlsb")
+_PROGRAMS = dict.fromkeys(_TIMED, "tesseract") | dict.fromkeys(_CONVERTED, "soffice")
 _FOREIGN = frozenset(
     {".djvu", ".eml", ".epub", ".fb2", ".mht", ".msg", ".numbers", ".one", ".pages", ".xps"}
 )

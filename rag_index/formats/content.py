@@ -8,6 +8,8 @@ from rag_index.documents import Block, BlockKind
 from rag_index.errors import RagError
 
 MAX_TEXT_CHARS = 5_000_000
+MAX_SHEET_CHARS = 30_000_000
+"""Each row repeats the names of its columns, so an ordinary list is longer than any book."""
 
 # Soft hyphens and zero-width spaces split words unseen; control characters break databases.
 _UNSEEN = dict.fromkeys([*range(9), *range(14, 28), 0x7F, 0xAD, 0x200B, 0xFEFF])
@@ -17,6 +19,8 @@ _LETTERHEAD = re.compile(
     r"|(?:ооо|[зоп]?ао|approved|confidential|draft|chapter|contents|introduction)\b)"
 )
 """What opens a document in bold without being its title."""
+_JOINS = r"(?i:about|and|for|of|on|to|для|и|о|об|обо|по)"
+_RUNS_ON = re.compile(rf"\b{_JOINS}\n|\n{_JOINS} ")
 
 
 class Unreadable(RagError):
@@ -56,13 +60,14 @@ def tidy(text: str) -> str:
 class Outline:
     """Collects blocks in reading order, and gives each the anchor in force."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_chars: int = MAX_TEXT_CHARS) -> None:
         self.anchor = ""
         self.last_heading: Block | None = None
         self._blocks: list[Block] = []
         self._guessed: set[int] = set()
         self._resumed: Block | None = None
         self._chars = 0
+        self._max_chars = max_chars
 
     def heading(self, text: str, level: int, *, guessed: bool = False) -> None:
         """A heading that is `guessed` from its looks stays one only if it heads something."""
@@ -70,8 +75,8 @@ class Outline:
             return
         if self._resumed and self._resumed.level < level:
             self._append(self._resumed)
-        if guessed and text[0].islower() and len(self._blocks) - 1 in self._guessed:
-            text = f"{self._blocks.pop().text} {text}"  # Its second line.
+        if guessed and self._is_second_line(text):
+            text = f"{self._blocks.pop().text} {text}"
         if guessed:
             self._guessed.add(len(self._blocks))
         self._resumed = None
@@ -102,6 +107,14 @@ class Outline:
                 blocks[at] = replace(block, kind="paragraph", level=0)
         return Content(tuple(blocks), title, unread)
 
+    def _is_second_line(self, text: str) -> bool:
+        """«ПОЛОЖЕНИЕ», and under it «О КОМАНДИРОВКАХ»."""
+        if len(self._blocks) - 1 not in self._guessed:
+            return False
+        is_title = len(self._blocks) == 1 and self._blocks[0].anchor == self.anchor
+        is_open = is_title and _RUNS_ON.search(f"{self._blocks[0].text}\n{text}") is not None
+        return text[0].islower() or is_open
+
     def _opening_title(self) -> str:
         if not self._blocks or (first := self._blocks[0]).kind != "heading":
             return ""
@@ -112,9 +125,13 @@ class Outline:
 
     def _append(self, block: Block) -> None:
         self._chars += len(block.text)
-        if self._chars > MAX_TEXT_CHARS:
-            raise Unreadable(f"holds more than the limit of {MAX_TEXT_CHARS:,} characters")
+        check_length(self._chars, self._max_chars)
         self._blocks.append(block)
+
+
+def check_length(chars: int, limit: int) -> None:
+    if chars > limit:
+        raise Unreadable(f"holds more than the limit of {limit:,} characters")
 
 
 def looks_like_heading(text: str) -> bool:

@@ -4,43 +4,60 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
-from rag_index.formats.content import MAX_TEXT_CHARS, Content, Outline, Unreadable
+from rag_index.formats.content import (
+    MAX_SHEET_CHARS,
+    MAX_TEXT_CHARS,
+    Content,
+    Outline,
+    Unreadable,
+    tidy,
+)
 from rag_index.formats.decoding import decode
 from rag_index.formats.stacked import add_sheet
-from rag_index.formats.tables import grid_of
+from rag_index.formats.tables import Cell
 
 _SEPARATORS = "\t;,|"
+_EXCEL_HINT = re.compile(r"(?i)sep=(.)(?=\n|\Z)")
+_LINE = re.compile(r".*\n|.+")
 _NO_PROSE_COMMA = re.compile(r",(?! +[^\W\d_])")
 
 csv.field_size_limit(MAX_TEXT_CHARS)
 
 
 def read(data: bytes) -> Content:
-    outline = Outline()
-    add_sheet(outline, grid_of(rows(data, may_be_list=True)))
+    outline = Outline(MAX_SHEET_CHARS)
+    add_sheet(outline, ([Cell(tidy(text)) for text in row] for row in _rows(data, True)))
     return outline.content()
 
 
-def rows(data: bytes, *, may_be_list: bool = False) -> list[list[str]]:
+def rows(data: bytes) -> list[list[str]]:
+    return list(_rows(data, False))
+
+
+def _rows(data: bytes, may_be_list: bool) -> Iterator[list[str]]:
     """`may_be_list` is for a file that may have one column, with commas in its values."""
     text = decode(data)
-    first, _, rest = text.partition("\n")
-    if len(first) == 5 and first.lower().startswith("sep="):  # Excel's hint.
-        text, separator = "\n" + rest, first[4]
+    if hint := _EXCEL_HINT.match(text):
+        text, separator = text[hint.end() :], hint[1]
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:65536], candidate))
         if may_be_list and separator == "," and _is_list(text):
             separator = ";"
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    lines = (line[0] for line in _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    count = 0
+    row: list[str] = []
     try:
-        found = list(reader)
+        for row in reader:
+            count += 1
+            yield row
     except csv.Error as error:
         raise Unreadable(f"line {reader.line_num}: {error}") from error
-    if found and found[-1] and found[-1][-1].count("\n") > 1 and text.count('"') % 2:
-        raise Unreadable(f"row {len(found)} opens a quote that is never closed")
-    return found
+    if row and row[-1].count("\n") > 1 and text.count('"') % 2:
+        raise Unreadable(f"row {count} opens a quote that is never closed")
 
 
 def _is_list(text: str) -> bool:

@@ -8,8 +8,9 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import asdict
+from dataclasses import asdict, astuple, replace
 from io import BufferedRWPair
 from math import ceil
 from pathlib import Path
@@ -41,6 +42,9 @@ class Reader:
             channel.write(data)
             channel.flush()
             reply = json.loads(channel.readline())
+            blocks = tuple(
+                Block(*json.loads(channel.readline())) for _ in range(reply.get("count", 0))
+            )
         except TimeoutError:
             self.close()
             raise Unreadable(f"not read within the limit of {self.limits.seconds:g} s") from None
@@ -51,7 +55,7 @@ class Reader:
             ) from None
         if "error" in reply:
             raise Unreadable(reply["error"])
-        return content_from_json(reply)
+        return replace(content_from_json(reply), blocks=blocks)
 
     def close(self) -> None:
         self._channel = None
@@ -111,20 +115,28 @@ def _serve(limits: Limits) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (limits.memory_mb << 20,) * 2)
     sys.setrecursionlimit(10_000)  # Old pages leave hundreds of tags unclosed.
     channel = socket.socket(fileno=0).makefile("rwb")
-    reply: dict[str, Any] = {}
-    while True:
-        channel.write(json.dumps(reply).encode() + b"\n")
-        channel.flush()
-        if not (header := channel.readline()):
-            return
+    channel.write(b"\n")
+    channel.flush()
+    while header := channel.readline():
         suffix, size = json.loads(header)
         data = channel.read(size)
         signal.alarm(ceil(limits.seconds) + 5)  # Ends us if the parent has died and cannot.
-        try:
-            reply = asdict(formats.read(suffix, data, limits))
-        except Unreadable as error:
-            reply = {"error": str(error)}
+        channel.writelines(
+            json.dumps(part).encode() + b"\n" for part in _reply(suffix, data, limits)
+        )
+        channel.flush()
         signal.alarm(0)
+
+
+def _reply(suffix: str, data: bytes, limits: Limits) -> Iterator[object]:
+    """A line for each block, so that neither side holds a long table twice."""
+    try:
+        content = formats.read(suffix, data, limits)
+    except Unreadable as error:
+        yield {"error": str(error)}
+        return
+    yield asdict(replace(content, blocks=())) | {"count": len(content.blocks)}
+    yield from map(astuple, content.blocks)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from rag_index.formats.content import Content, Unreadable
 
 _WORD_HEADER = b"\xec\xa5"
 _SECTOR = 512
+_PARTS = {"docx": "Writer", "pptx": "Impress", "xlsx": "Calc"}
 
 
 def read_document(data: bytes) -> Content:
@@ -17,13 +18,13 @@ def read_document(data: bytes) -> Content:
     if _is_encrypted_word(data):
         raise Unreadable("encrypted: save a copy without a password")
     # Left to guess, LibreOffice would import a damaged file as a page of garbage.
-    return word.read(_converted(data, "docx", "--infilter=MS Word 97"))
+    return word.read(converted(data, "docx", "--infilter=MS Word 97"))
 
 
 def read_slides(data: bytes) -> Content:
     from rag_index.formats import slides
 
-    return slides.read(_converted(data, "pptx"))
+    return slides.read(converted(data, "pptx"))
 
 
 def _is_encrypted_word(data: bytes) -> bool:
@@ -34,7 +35,7 @@ def _is_encrypted_word(data: bytes) -> bool:
     return False
 
 
-def _converted(data: bytes, suffix: str, *options: str) -> bytes:
+def converted(data: bytes, suffix: str, *options: str) -> bytes:
     if not (office := shutil.which("soffice")):
         raise Unreadable(f"needs LibreOffice, which is not installed: or save it as .{suffix}")
     # A profile of our own, or the file would be handed to an office that is already running.
@@ -46,4 +47,5 @@ def _converted(data: bytes, suffix: str, *options: str) -> bytes:
         try:
             return Path(folder, f"file.{suffix}").read_bytes()
         except FileNotFoundError:
-            raise Unreadable("LibreOffice could not convert it: corrupt or encrypted") from None
+            cause = f"corrupt or encrypted, or LibreOffice {_PARTS[suffix]} is not installed"
+            raise Unreadable(f"LibreOffice could not convert it: {cause}") from None

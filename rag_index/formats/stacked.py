@@ -1,7 +1,7 @@
 """A sheet may hold several tables, one under another. Empty rows also part the rows of one."""
 
-from collections.abc import Iterator
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice, zip_longest
 
 from rag_index.formats.content import Outline
 from rag_index.formats.tables import (
@@ -15,31 +15,50 @@ from rag_index.formats.tables import (
     preamble,
 )
 
-_SAMPLE_ROWS = 40
+SAMPLE_ROWS = 40
+"""No more rows than this are looked at together, so a longer gap says nothing new."""
+_TOP_ROWS = 200
 
 
-def add_sheet(outline: Outline, grid: Grid) -> None:
-    for table in _tables(grid):
-        add_table(outline, table, headed=True)
+def add_sheet(outline: Outline, rows: Iterable[Row]) -> None:
+    """Rows are taken as they come, and few are held at a time."""
+    for _, numbered in groupby(_numbered(rows), lambda pair: pair[0]):
+        table = (row for _, row in numbered)
+        add_table(outline, list(islice(table, _TOP_ROWS)), headed=True, more=table)
 
 
-def _tables(grid: Grid) -> Iterator[Grid]:
-    """Lone cells after a gap go with the table below as its title, or stand alone as notes."""
-    top, gap, has_columns = 0, None, False
-    for at, row in enumerate(grid):
+def _numbered(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
+    """Each row with the number of its table.
+
+    Lone cells after a gap go with the table below as its title, or stand alone as notes.
+    """
+    number, has_columns = 0, False
+    top: Grid = []
+    gap: Grid = []
+    for row, *following in _with_next_two(rows):
         width = len(filled(row))
-        if not width and has_columns and gap is None:
-            gap = at
-        elif width > 1:
-            if gap is not None:
-                above = grid[top : min(gap, top + _SAMPLE_ROWS)]
-                if _is_new(above, grid[gap:at], grid[at : at + 3]):
-                    yield grid[top:gap]
-                    top = gap
-            gap, has_columns = None, True
-    yield grid[top:gap]
-    if gap is not None:
-        yield from ([row] for row in grid[gap:])
+        if width < 2 and (gap or (has_columns and not width)):
+            gap.append(row)
+            continue
+        if gap and _is_new(top, gap, [row, *following]):
+            number, top = number + 1, []
+        for taken in (*gap, row):
+            if len(top) < SAMPLE_ROWS:
+                top.append(taken)
+            yield number, taken
+        gap, has_columns = [], has_columns or width > 1
+    yield from enumerate(gap, number + 1)
+
+
+def _with_next_two(rows: Iterable[Row]) -> Iterator[Grid]:
+    """Of a long run of empty rows, only the start is given."""
+    window: Grid = []
+    for has_text, run in groupby(rows, lambda row: any(cell.text for cell in row)):
+        for row in run if has_text else islice(run, SAMPLE_ROWS):
+            window = [*window[-2:], row]
+            if len(window) == 3:
+                yield window
+    yield from (window[at:] for at in range(len(window) == 3, len(window)))
 
 
 def _is_new(above: Grid, between: Grid, below: Grid) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise, zip_longest
+from itertools import chain, groupby, pairwise, zip_longest
 
 from rag_index.formats.content import Outline, tidy
 
@@ -19,6 +19,8 @@ class Cell:
     text: str = ""
     is_header: bool = False
     tables: list["Grid"] = field(default_factory=list)
+    bare: str = ""
+    """The number that a cell displays with a currency, or in some other dress."""
 
 
 Row = list[Cell]
@@ -36,8 +38,13 @@ def merge(grid: Grid, top: int, left: int, bottom: int, right: int) -> None:
             row[left : right + 1] = [grid[top][left]] * len(row[left : right + 1])
 
 
-def add_table(outline: Outline, grid: Grid, *, headed: bool = False, lead: str = "") -> None:
-    """`headed` says that tables of this kind name their columns unless they plainly do not."""
+def add_table(
+    outline: Outline, grid: Grid, *, headed: bool = False, lead: str = "", more: Iterable[Row] = ()
+) -> None:
+    """`headed` says that tables of this kind name their columns unless they plainly do not.
+
+    `more` is the rest of a table that is too long to hold, of which `grid` is the top.
+    """
     rows = [row for row in grid if filled(row)]
     start = preamble(grid)
     for row in rows[:start]:
@@ -49,7 +56,7 @@ def add_table(outline: Outline, grid: Grid, *, headed: bool = False, lead: str =
         for column in zip_longest(*rows[:depth], fillvalue=Cell())
     ]
     section = lead
-    for row in rows[depth:]:
+    for row in chain(rows[depth:], more):
         if _is_section(row):
             _add_row(outline, row, [], lead)
             section = f"{lead}{row[0].text} — "
@@ -147,4 +154,4 @@ def _is_marked(row: Row) -> bool:
 
 
 def has_amount(row: Row) -> bool:
-    return any(_AMOUNT.fullmatch(cell.text) for cell in row)
+    return any(_AMOUNT.fullmatch(cell.bare or cell.text) for cell in row)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rag_index.formats.content import Content, Outline, looks_like_heading
 from rag_index.formats.decoding import decode
 from rag_index.formats.front_matter import FrontMatter
+from rag_index.formats.hyphens import unwrapped
 
 ITEM = re.compile(r"(?:[-*•·▪●–—\uf0b7]|\d{1,3}(?:\.\d{1,3})*[.)]|\w\))\s")
 _BULLET = re.compile(r"^[-*•·▪●\uf0b7]\s+")
@@ -39,7 +40,7 @@ def _paragraphs(text: str) -> Iterator[tuple[str, bool]]:
     for line in map(str.strip, [*text.splitlines(), ""]):
         is_rule = _RULE.fullmatch(line) is not None
         if lines and (not line or is_rule or not _continues(lines[-1], line)):
-            yield " ".join(lines), is_rule
+            yield unwrapped(lines), is_rule
             lines = []
         if line and not is_rule:
             lines.append(line)

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -18,7 +19,12 @@ FONT = Path("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf")
 
 needs_font = pytest.mark.skipif(not FONT.exists(), reason="DejaVu Sans is not installed")
 needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="no Tesseract")
-needs_office = pytest.mark.skipif(not shutil.which("soffice"), reason="no LibreOffice")
+
+
+def needs_office(part="writer"):
+    program = Path(shutil.which("soffice") or "soffice").resolve()
+    installed = (program.parent / f"../share/registry/{part}.xcd").exists()
+    return pytest.mark.skipif(not installed, reason=f"no LibreOffice {part.title()}")
 
 
 def texts(suffix, data):
@@ -30,6 +36,23 @@ def saved(document):
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()
+
+
+def resaved(data, suffix, new_suffix, tmp_path_factory):
+    """The file as LibreOffice saves it in another format."""
+    if suffix == new_suffix:
+        return data
+    folder = tmp_path_factory.mktemp("office")
+    (folder / f"file{suffix}").write_bytes(data)
+    profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", new_suffix[1:], f"file{suffix}"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return (folder / f"file{new_suffix}").read_bytes()
+
+
+def copies(part, own, *others):
+    """A test makes its file in its `own` format, and that `part` of LibreOffice saves the rest."""
+    return [own, *(pytest.param(suffix, marks=needs_office(part)) for suffix in others)]
 
 
 def package(parts):

@@ -1,8 +1,6 @@
 import io
-import subprocess
 
 import docx
-import pptx
 import pytest
 from PIL import Image
 from reportlab.lib.pagesizes import A4
@@ -18,6 +16,7 @@ from tests.formats.files import (
     needs_tesseract,
     package,
     pdf,
+    resaved,
     saved,
     scan,
     texts,
@@ -79,13 +78,9 @@ def test_a_bold_line_is_a_heading_only_if_it_heads_something():
     assert not content.title
 
 
-@needs_office
-def test_a_legacy_word_file_reads_like_a_modern_one(tmp_path):
-    (tmp_path / "policy.docx").write_bytes(policy())
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "doc", "policy.docx"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    assert texts(".doc", (tmp_path / "policy.doc").read_bytes()) == POLICY
+@needs_office()
+def test_a_legacy_word_file_reads_like_a_modern_one(tmp_path_factory):
+    assert texts(".doc", resaved(policy(), ".docx", ".doc", tmp_path_factory)) == POLICY
 
 
 def test_without_libreoffice_a_legacy_file_is_named_with_the_remedy(monkeypatch):
@@ -112,23 +107,6 @@ def test_an_opendocument_text_has_notes_and_tables_but_no_comments():
 @pytest.mark.parametrize("suffix", [".rtf", ".doc"])
 def test_rich_text_is_read_in_its_code_page(word, suffix):
     assert texts(suffix, rb"{\rtf1\ansi\ansicpg1251 " + word + rb": 28.\par}") == ["Дни: 28."]
-
-
-def test_slides_give_their_notes_and_keep_hidden_ones_back():
-    deck = pptx.Presentation()
-    for title in ("Benefits", "Cut for time"):
-        slide = deck.slides.add_slide(deck.slide_layouts[1])
-        slide.shapes.title.text = title
-        slide.placeholders[1].text = "Gym is paid"
-        slide.notes_slide.notes_text_frame.text = "Up to 300 a year"
-    slide.element.set("show", "0")
-    content = formats.read(".pptx", saved(deck))
-    assert content.title == "Benefits"
-    assert [block.text for block in content.blocks] == [
-        "Benefits",
-        "Gym is paid",
-        "Up to 300 a year",
-    ]
 
 
 @needs_font

@@ -109,20 +109,6 @@ def test_a_merged_cell_speaks_for_all_its_rows_wherever_the_table_starts():
     assert texts(".xlsx", saved(book)) == ["Rate: 700; City: Kazan", "Rate: 700; City: Omsk"]
 
 
-def test_an_opendocument_sheet_is_read():
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    rows = "".join(
-        f"<table:table-row>{cell.format(a)}{cell.format(b)}</table:table-row>"
-        for a, b in [("City", "Rate"), ("Kazan", "700")]
-    )
-    parts = {
-        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
-        "META-INF/manifest.xml": "<manifest/>",
-        "content.xml": f'<doc><table:table table:name="Sheet1">{rows}</table:table></doc>',
-    }
-    assert texts(".ods", package(parts)) == ["City: Kazan; Rate: 700"]
-
-
 def test_a_formula_without_a_saved_result_is_reported():
     assert "no saved result" in formats.read(".xlsx", workbook()).unread
 

@@ -200,3 +200,74 @@ def test_any_text_gives_clean_blocks_or_a_named_cause(pieces, suffix):
         assert "corrupt" not in str(error), repr(error.__cause__)
     else:
         assert all(block.text.strip() and "\0" not in block.text for block in blocks)
+
+
+@pytest.mark.parametrize("suffix", [".html", ".md", ".confluence", ".mediawiki-html"])
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        ('Apply <a href="https://a.example/f">here</a>.', "Apply here (https://a.example/f)."),
+        ('<a href="mailto:hr@a.example">Пишите сюда</a>', "Пишите сюда (hr@a.example)"),
+        ('<a href="https://a.example">по этой ссылке</a>', "по этой ссылке (https://a.example)"),
+        ('<a href="https://a.example">the form</a> <a href="#top">here</a>', "the form here"),
+        ('<a href="javascript:go()">here</a>', "here"),
+        ('<input type="checkbox" checked> Gym <input type="checkbox"> Car', "☒ Gym ☐ Car"),
+        ('<style>.c1,#x{display:none}</style><p>a<b class="c1">b</b><b id="x">c</b>', "a"),
+        ('<style>p .old{text-decoration:line-through}</style><p>a<b class="old">b</b>', "a"),
+        ('<style>.tab{display:none}.tab.on{display:block}</style><p class="tab">a', "a"),
+        ('<style>@media print{.web{display:none}}</style><p class="web">a', "a"),
+        ('a<span style="font-size:0">b</span><span style="font-size:0.9em">c</span>', "ac"),
+        ('<ol type="a"><li value="4">x</ol>', "d. x"),
+        (
+            '<table><col span=2><col style="display:none"><tr><th>City<th>Rate<th>Cost<tr><td>Omsk'
+            "<td>7<td>5<tbody hidden><tr><td>Tver<td>9<td>6</table>",
+            "City: Omsk; Rate: 7",
+        ),
+    ],
+)
+def test_a_page_is_read_as_a_browser_shows_it(suffix, markup, shown):
+    assert texts(suffix, markup) == [shown]
+
+
+@pytest.mark.parametrize(
+    "comments",
+    [
+        '<div class="pageSection group"><div><h2 id="comments">Comments:</h2></div>Too few.</div>',
+        '<section id="comments"><h2>2 comments</h2>Too few.</section>',
+        '<a class="msocomanchor">[A1]</a><div style="mso-element:comment-list">Too few.</div>',
+    ],
+)
+def test_the_comments_under_a_saved_page_are_not_read(comments):
+    assert texts(".html", f"<p>28 days.</p>{comments}") == ["28 days."]
+
+
+def test_a_section_about_comments_is_read():
+    markup = '<section id="comments"><h2>Comments</h2><p>Start them with #.</section>'
+    assert texts(".html", markup) == ["Comments", "Start them with #."]
+
+
+def macro(name, body, **settings):
+    listed = "".join(f'<ac:parameter ac:name="{k}">{v}</ac:parameter>' for k, v in settings.items())
+    inner = f"{listed}<ac:rich-text-body><p>{body}</p></ac:rich-text-body>"
+    return f'<ac:structured-macro ac:name="{name}">{inner}</ac:structured-macro>'
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        (macro("excerpt", "a", hidden="false") + macro("excerpt", "b", hidden="true"), "a"),
+        (macro("info", "a") + macro("show-if", "b", group="hr"), "a"),
+        (
+            "<ac:task-list><ac:task><ac:task-id>1</ac:task-id><ac:task-status>complete"
+            "</ac:task-status><ac:task-body>Sign</ac:task-body></ac:task></ac:task-list>",
+            "☒ Sign",
+        ),
+        (
+            '<ac:link><ri:page ri:content-title="Trips"/><ac:plain-text-link-body>'
+            "<![CDATA[здесь]]></ac:plain-text-link-body></ac:link>",
+            "здесь (Trips)",
+        ),
+    ],
+)
+def test_a_confluence_page_is_read_as_all_its_readers_see_it(markup, shown):
+    assert texts(".confluence", markup) == [shown]

@@ -12,9 +12,14 @@ import pypdfium2
 from pdfplumber.page import Page
 from pdfplumber.table import Table
 
-from rag_index.formats import ocr, pdf_layout
+from rag_index.formats import ocr, ticks
 from rag_index.formats.content import Content, Outline, Unreadable, tidy
-from rag_index.formats.pdf_layout import Item, Line, PlacedTable, Span
+from rag_index.formats.hyphens import unwrapped
+from rag_index.formats.pdf.annotations import Annotations
+from rag_index.formats.pdf.layout import Item, Line, PlacedTable, Span, add_pages
+from rag_index.formats.pdf.page import PaintedPage, is_inside
+from rag_index.formats.pdf.strikes import STRUCK, strikes
+from rag_index.formats.pdf.visibility import is_mostly_picture, unseen
 from rag_index.formats.tables import Cell, Grid
 
 _OCR_DPI = 300
@@ -37,10 +42,11 @@ def read(data: bytes, seconds: float) -> Content:
     pages: dict[int, list[Item]] = {}
     unread = ocr.UnreadPages()
     with drawing, pdfplumber.open(io.BytesIO(data)) as document:
-        for number, page in enumerate(document.pages, 1):
+        for number, page in enumerate(map(PaintedPage, document.pages), 1):
             try:
                 if time.monotonic() > deadline:
                     raise ocr.UnreadPage(ocr.OUT_OF_TIME)
+                _keep_what_is_shown(page, drawing[number - 1])
                 pages[number] = _items(page)
                 if _is_scan(page, pages[number]):
                     pages[number] = [_recognized(drawing[number - 1], deadline)]
@@ -51,10 +57,23 @@ def read(data: bytes, seconds: float) -> Content:
             page.close()  # Or every character of the book stays in memory.
         title = tidy(drawing.get_metadata_dict().get("Title", ""))
     outline = Outline()
-    pdf_layout.add_pages(outline, pages)
+    add_pages(outline, pages)
     # The properties often keep the name of the template that the document was made from.
     named = outline.content().title or ("" if _NO_TITLE.search(title) else title)
     return unread.content(outline, named)
+
+
+def _keep_what_is_shown(page: PaintedPage, drawing: Any) -> None:
+    annotations = Annotations(page)
+    gone = {mark["order"] for mark in unseen(page, drawing, annotated=annotations.may_cover_text)}
+    seen = [char for char in page.chars if char["order"] not in gone]
+    for line, struck in strikes(seen, [*page.lines, *page.rects, *page.curves]):
+        gone.add(line["order"])  # Or it would part the rows of a table.
+        for char in struck:
+            char["text"] = STRUCK
+    for marks in page.objects.values():
+        marks[:] = [mark for mark in marks if mark["order"] not in gone]
+    annotations.apply(page.chars)
 
 
 def _items(page: Page) -> list[Item]:
@@ -68,14 +87,16 @@ def _items(page: Page) -> list[Item]:
     for word in words:
         if _UNMAPPED.search(word["text"]):
             continue
-        home = next((at for at, table in enumerate(tables) if _inside(word, table.bbox)), None)
+        home = next((at for at, table in enumerate(tables) if is_inside(word, table.bbox)), None)
         if home is not None:
             if home not in placed:
                 items.append(home)
             placed.setdefault(home, []).append(word)
-        elif not (items and isinstance(items[-1], Line) and items[-1].extend(_span(word))):
+            continue
+        span = _span(word)
+        if not (items and isinstance(items[-1], Line) and items[-1].extend(span)) and span.text:
             margin = not 0.08 < (word["top"] - page.bbox[1]) / page.height < 0.91
-            items.append(Line([_span(word)], margin))
+            items.append(Line([span], margin))
     return [
         item if isinstance(item, Line) else PlacedTable(_grid(tables[item], placed[item]))
         for item in items
@@ -89,6 +110,7 @@ def _span(word: dict[str, Any]) -> Span:
     if marks := [at for at, pair in enumerate(pairwise(word["chars"]), 1) if _is_raised(*pair)]:
         letters = (char["text"] for char in word["chars"])
         text = "".join("^" * (at in marks) + letter for at, letter in enumerate(letters))
+    text = ticks.in_font(text.replace(STRUCK, ""), str(first["fontname"]))
     return Span(text, word["x0"], word["x1"], word["bottom"], round(first["size"], 1), bold)
 
 
@@ -138,11 +160,6 @@ def _frame(page: Page, box: tuple[float, float, float, float]) -> dict[str, Any]
     return {"object_type": "rect", **edges, **size}
 
 
-def _inside(word: dict[str, Any], box: tuple[float, float, float, float]) -> bool:
-    x, y = (word["x0"] + word["x1"]) / 2, (word["top"] + word["bottom"]) / 2
-    return bool(box[0] <= x < box[2] and box[1] <= y < box[3])
-
-
 def _grid(table: Table, words: list[dict[str, Any]]) -> Grid:
     lefts, tops = (sorted({box[side] for box in table.cells}) for side in (0, 1))
     grid = [[Cell() for _ in lefts] for _ in tops]
@@ -154,25 +171,33 @@ def _grid(table: Table, words: list[dict[str, Any]]) -> Grid:
     held: dict[Cell, list[Span]] = {}
     for word in words:
         x, y = (word["x0"] + word["x1"]) / 2, (word["top"] + word["bottom"]) / 2
-        held.setdefault(grid[bisect(tops, y) - 1][bisect(lefts, x) - 1], []).append(_span(word))
+        if (span := _span(word)).text:
+            held.setdefault(grid[bisect(tops, y) - 1][bisect(lefts, x) - 1], []).append(span)
     for cell, spans in held.items():
-        cell.text = spans[0].text + "".join(_gap(a, b) + b.text for a, b in pairwise(spans))
+        cell.text = unwrapped(_lines(spans))
         cell.is_header = all(span.bold for span in spans)
     return grid
 
 
-def _gap(before: Span, word: Span) -> str:
-    """10 above 500 must not read as 10 500."""
-    stacked = word.bottom - before.bottom > word.size / 2
-    return " / " if stacked and before.text[-1].isdigit() and word.text[0].isdigit() else " "
+def _lines(words: list[Span]) -> list[str]:
+    lines = [words[0].text]
+    for before, word in pairwise(words):
+        if word.bottom - before.bottom <= word.size / 2:
+            lines[-1] += f" {word.text}"
+        elif before.text[-1].isdigit() and word.text[0].isdigit():
+            lines.append(f"/ {word.text}")  # 10 above 500 must not read as 10 500.
+        else:
+            lines.append(word.text)
+    return lines
 
 
 def _is_scan(page: Page, items: list[Item]) -> bool:
     grids = [item.grid for item in items if isinstance(item, PlacedTable)]
     cells = {cell for grid in grids for row in grid for cell in row}
     length = sum(len(item.text) for item in (*items, *cells) if isinstance(item, Line | Cell))
-    pictured = sum(image["width"] * image["height"] for image in page.images)
-    if length < _STAMP_CHARS and pictured > page.width * page.height / 2:
+    if any(char["text"] == STRUCK for char in page.chars):
+        return False  # OCR would read it again.
+    if length < _STAMP_CHARS and is_mostly_picture(page):
         return True
     # No text but marks: a small scan, letters drawn as curves, or a font that names none.
     marks = sum(not char["text"].isspace() for char in page.chars)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from rag_index.formats.content import Outline, looks_like_heading
+from rag_index.formats.hyphens import unwrapped
 from rag_index.formats.tables import Cell, Grid, add_table, names_columns
 from rag_index.formats.text import ITEM, add_paragraph, add_text
 
@@ -14,6 +15,7 @@ from rag_index.formats.text import ITEM, add_paragraph, add_text
 _CELL_GAP = 1.1
 _PARAGRAPH_STEP = 1.3
 """A step to the next line that is this much longer than the usual one starts a paragraph."""
+_TITLE_STEP = 1.9
 _PROSE_WORDS = 5
 
 
@@ -34,12 +36,14 @@ class Line:
     in_margin: bool
 
     def extend(self, word: Span) -> bool:
-        """Take the word if it goes on this line."""
+        """Take the word if it goes on this line. One that is struck out takes only its room."""
         last = self.spans[-1]
         size, gap = max(last.size, word.size), word.left - last.right
         if abs(word.bottom - last.bottom) > size / 2 or gap < -size:
             return False
-        if gap > size * _CELL_GAP and not ITEM.fullmatch(last.text + " "):
+        if not word.text:
+            self.spans[-1] = replace(last, right=word.right) if gap <= size * _CELL_GAP else last
+        elif gap > size * _CELL_GAP and not ITEM.fullmatch(last.text + " "):
             self.spans.append(word)
         else:
             text, bold = f"{last.text} {word.text}", last.bold and word.bold
@@ -194,8 +198,7 @@ class _Prose:
     def flush(self) -> None:
         if not self._lines:
             return
-        texts = [line.text for line in self._lines]
-        text = "".join(self._unwrapped(a, b) for a, b in pairwise(texts)) + texts[-1]
+        text = unwrapped([line.text for line in self._lines], self._compounds)
         size, bold = self._lines[0].style
         self._lines = []
         if looks_like_heading(text) and (size in self._larger or (bold and size >= self._body)):
@@ -212,14 +215,13 @@ class _Prose:
         step = line.bottom - above.bottom
         if runs_on or step <= 0:  # The latter is the top of the next column or page.
             return runs_on
+        if above.style == line.style and self._is_title() and step < size * _TITLE_STEP:
+            return True
         if above.style != line.style or step > size * self._step * _PARAGRAPH_STEP:
             return False
         # A line that stops well short of the next one's end was ended on purpose.
         return line.spans[-1].right - above.spans[-1].right < size * 8
 
-    def _unwrapped(self, text: str, following: str) -> str:
-        if not (text.endswith("-") and text[-2:-1].isalpha()):
-            return text + " "
-        halves = re.findall(r"\w+", text[-40:])[-1], re.split(r"\W", following)[0]
-        is_compound = "-".join(halves).lower() in self._compounds or not following[0].islower()
-        return text if is_compound else text[:-1]
+    def _is_title(self) -> bool:
+        """Whether the lines so far are in the largest type, which wraps where its author likes."""
+        return self._outline.last_heading is None and [self._lines[0].style[0]] == self._larger[:1]

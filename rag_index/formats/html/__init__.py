@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import count
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
+from rag_index.formats import links, ticks
 from rag_index.formats.content import Content, Outline, Unreadable, looks_like_heading, tidy
 from rag_index.formats.decoding import decode
+from rag_index.formats.html.visibility import clear_unseen
+from rag_index.formats.numbering import numeral
 from rag_index.formats.tables import Cell, Grid, add_table
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -22,19 +24,26 @@ _BLOCKS = frozenset(
 )
 _NOT_TEXT = frozenset(
     {"button", "head", "iframe", "nav", "noscript", "object", "script", "select", "style", "svg"}
-    | {"template", "del", "s", "strike"}  # What is struck out no longer holds.
-)
-_HIDDEN_OR_STRUCK = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*hidden|text-decoration(-line)?\s*:[^;:]*line-through",
-    re.IGNORECASE,
+    | {"template"}
 )
 _OWN_ID = re.compile(r"\{#([\w.:-]+)\}$")
 _MAX_COLUMNS = 200
+_COMMENTS = " | ".join(
+    [
+        "//*[@id='comments-section' or contains(@class, 'comments-area')]",
+        # A section of a manual may be about comments, and is then headed by just that word.
+        "//*[self::div or self::section][@id='comments']"
+        "[not(*[starts-with(name(), 'h')][starts-with(normalize-space(), 'Comments')])]",
+        "//*[contains(@class, 'pageSection')][*/h2[@id='comments']]",  # Confluence's export
+        "//*[@class='msocomanchor' or contains(@style, 'mso-element:comment')]",  # Word's
+    ]
+)
 
 
 def read(data: bytes) -> Content:
     page = parse(decode(data))
     title = tidy(page.findtext("head/title") or "")
+    drop(page.xpath(_COMMENTS))
     main = page.xpath("//main | //*[@role='main']")
     if not main:
         drop(page.xpath("/html/body/footer | //*[@id='footer' or @id='breadcrumbs']"))
@@ -45,6 +54,7 @@ def read(data: bytes) -> Content:
 
 
 def parse(markup: str) -> HtmlElement:
+    """The page, less what a browser would not show."""
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
         page = document_fromstring(markup.encode(errors="ignore"), parser)
@@ -52,6 +62,7 @@ def parse(markup: str) -> HtmlElement:
         return document_fromstring("<body></body>")
     if parser.error_log.filter_from_fatals():  # The parser gave up, and would lose the rest.
         raise Unreadable("its markup is nested too deeply")
+    clear_unseen(page)
     return page
 
 
@@ -66,10 +77,32 @@ def outline_of(root: HtmlElement, *, slugs: bool = False, bold_headings: bool = 
 
     `bold_headings` is for word processors, where people seldom use the heading styles.
     """
+    spell_out(root)
     walker = _Walker(slugs, bold_headings)
     walker.visit(root)
     walker.flush()
     return walker.outline
+
+
+def spell_out(root: HtmlElement) -> None:
+    """Put into words what links and tick boxes tell a reader."""
+    for box in root.xpath(".//input[@type='checkbox']"):
+        box.text = ticks.box("checked" in box.attrib)
+    for link in root.xpath(".//a[@href]"):
+        link.tail = links.address_after(link.text_content(), link.get("href")) + (link.tail or "")
+
+
+def joined_title(page: HtmlElement) -> str:
+    """Make one heading of a word processor's title, which may run over several paragraphs."""
+    if not (titles := page.find_class("title")):
+        return ""
+    first = titles[0]
+    for line in titles[1:]:
+        if line is not first.getnext():
+            break
+        line.tag = "div"
+        first.append(line)
+    return _text(first)
 
 
 class _Walker:
@@ -83,7 +116,7 @@ class _Walker:
         """Set until the first text of a list item is written."""
 
     def visit(self, node: HtmlElement) -> None:
-        if _is_unseen(node):
+        if _is_furniture(node):
             return
         if node.tag not in _BLOCKS:
             self._run.append(_lead_in(node))
@@ -110,7 +143,7 @@ class _Walker:
     def flush(self) -> None:
         text = "".join(self._run)
         self._run.clear()
-        if not text.strip():
+        if not text.replace(ticks.box(False), "").strip():  # Sites open menus with bare boxes.
             return
         if self._marker is None:
             self.outline.add(text)
@@ -137,13 +170,15 @@ class _Walker:
         self.outline.heading(text, level)
 
     def _list(self, node: HtmlElement) -> None:
-        numbers = count(_number(node, "start"))
+        number = _number(node, "start") - 1
         self._list_depth += 1
         self._run.append(node.text or "")
         for child in node:
             if child.tag == "li":
                 self.flush()
-                self._marker = f"{next(numbers)}. " if node.tag == "ol" else ""
+                number = _number(child, "value") if child.get("value") else number + 1
+                label = numeral(number, node.get("type") or "1")
+                self._marker = f"{label}. " if node.tag == "ol" else ""
             self.visit(child)
             self._marker = None
             self._run.append(child.tail or "")
@@ -166,13 +201,8 @@ class _Walker:
         return plain and _is_bold(node) and looks_like_heading(tidy(_text(node)))
 
 
-def _is_unseen(node: HtmlElement) -> bool:
-    return (
-        not isinstance(node.tag, str)
-        or node.tag in _NOT_TEXT
-        or "hidden" in node.attrib
-        or _HIDDEN_OR_STRUCK.search(node.get("style", "")) is not None
-    )
+def _is_furniture(node: HtmlElement) -> bool:
+    return not isinstance(node.tag, str) or node.tag in _NOT_TEXT
 
 
 def _lead_in(node: HtmlElement) -> str:
@@ -190,7 +220,7 @@ def _text(node: HtmlElement, tables: list[Grid] | None = None) -> str:
     """The visible text. Inner tables go to `tables` instead, if that is given."""
     parts = [node.text or ""]
     for child in node:
-        if _is_unseen(child):
+        if _is_furniture(child):
             pass
         elif child.tag == "table" and tables is not None:
             tables.append(_grid(child))
@@ -218,13 +248,13 @@ def _is_layout(table: HtmlElement) -> bool:
 
 
 def _grid(table: HtmlElement) -> Grid:
-    rows = [row for row in _rows(table) if not _is_unseen(row)]
+    rows = _rows(table)
     places: list[dict[int, Cell]] = [{} for _ in rows]
     for top, row in enumerate(rows):
         column = 0
         for node in row.iterchildren("td", "th"):
             cell = Cell(is_header=node.tag == "th" or _is_bold(node))
-            cell.text = "" if _is_unseen(node) else tidy(_text(node, cell.tables))
+            cell.text = tidy(_text(node, cell.tables))
             while column in places[top]:
                 column += 1
             width = max(1, min(_number(node, "colspan"), _MAX_COLUMNS - column))
@@ -232,7 +262,17 @@ def _grid(table: HtmlElement) -> Grid:
             for covered in places[top : top + height]:
                 covered.update(dict.fromkeys(range(column, column + width), cell))
             column += width
-    return [[row.get(at) or Cell() for at in range(max(row, default=-1) + 1)] for row in places]
+    hidden = _hidden_columns(table)
+    return [
+        [row.get(at) or Cell() for at in range(max(row, default=-1) + 1) if at not in hidden]
+        for row in places
+    ]
+
+
+def _hidden_columns(table: HtmlElement) -> set[int]:
+    columns = table.xpath("col | colgroup/col")[:_MAX_COLUMNS]
+    each = (col for col in columns for _ in range(min(_number(col, "span"), _MAX_COLUMNS)))
+    return {at for at, col in enumerate(each) if "hidden" in col.attrib}
 
 
 def _number(node: HtmlElement, attribute: str) -> int:

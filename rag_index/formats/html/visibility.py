@@ -1,0 +1,80 @@
+"""What a browser hides or strikes out, by tags, attributes and the page's own style sheets."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import tinycss2
+from cssselect import HTMLTranslator, SelectorError
+from lxml.html import HtmlElement
+
+_HIDES = re.compile(
+    r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))|mso-hide\s*:\s*all",
+    re.I,
+)
+_SHOWS = re.compile(r"(?<![\w-])(?:display\s*:\s*(?!none)\w|visibility\s*:\s*visible)", re.I)
+_STRIKES = re.compile(r"text-decoration(-line)?\s*:[^;:]*line-through", re.I)
+_SHRINKS = re.compile(r"font-size\s*:\s*0[a-z%]*\s*(?:[;!]|$)", re.I)
+_KEEP_THEIR_PLACE = ("td", "th", "col")
+
+
+def clear_unseen(page: HtmlElement) -> None:
+    """What is struck out no longer holds, and goes too."""
+    struck = [*page.iter("del", "s", "strike")]
+    hidden = page.xpath("//*[@hidden] | //dialog[not(@open)]")
+    for node, style in _styled(page):
+        # Layouts shrink the space between boxes, whose own text has a size again.
+        if _HIDES.search(style) or (_SHRINKS.search(style) and not len(node)):
+            hidden.append(node)
+        elif _STRIKES.search(style):
+            struck.append(node)
+    for node in struck:
+        _empty(node)
+    for node in hidden:
+        if node.tag in _KEEP_THEIR_PLACE:
+            _empty(node)
+            node.set("hidden", "")
+        elif node.tag not in ("html", "body") and node.getparent() is not None:
+            node.drop_tree()  # A page that is hidden whole is waiting for its script.
+
+
+def _empty(node: HtmlElement) -> None:
+    node.text = None
+    del node[:]
+
+
+def _styled(page: HtmlElement) -> Iterator[tuple[HtmlElement, str]]:
+    """Elements, each with declarations that apply to it."""
+    yield from ((node, node.get("style")) for node in page.xpath("//*[@style]"))
+    sheets = page.xpath("//style[not(@media) or @media='all' or contains(@media, 'screen')]")
+    rules = [rule for sheet in sheets for rule in _rules(sheet.text or "")]
+    # Tabs and folds are hidden by one rule, and shown at a click by another.
+    shown = [_subject(selector) for selector, style, _ in rules if _SHOWS.search(style)]
+    for selector, style, always in rules:
+        if _HIDES.search(style):
+            subject = _subject(selector)
+            applies = not any(subject <= other for other in shown)
+        else:
+            applies = bool(_STRIKES.search(style) or _SHRINKS.search(style))
+        if always and applies:
+            with suppress(SelectorError):  # Such as `::before`, which holds none of the text.
+                path = HTMLTranslator().css_to_xpath(selector)
+                yield from ((node, style) for node in page.xpath(path))
+
+
+def _rules(sheet: str, always: bool = True) -> Iterator[tuple[str, str, bool]]:
+    """A selector, its declarations, and whether they hold on every screen."""
+    for rule in tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True):
+        if rule.type == "error" or rule.content is None:
+            continue
+        head, body = tinycss2.serialize(rule.prelude).strip(), tinycss2.serialize(rule.content)
+        if rule.type == "qualified-rule":
+            yield from ((selector, body, always) for selector in re.split(r",(?![^(]*\))", head))
+        elif rule.lower_at_keyword == "media" and head != "print":
+            yield from _rules(body, always and head in ("all", "screen"))
+
+
+def _subject(selector: str) -> set[str]:
+    """The classes and id that a selector asks of the element itself, or else its tag."""
+    last = re.split(r"[\s>+~]+", re.sub(r"\([^)]*\)|\[[^\]]*\]", "", selector).strip())[-1]
+    return set(re.findall(r"[.#][\w-]+", last) or re.findall(r"^[\w-]+", last))
