@@ -1,6 +1,7 @@
 """Whether known phrases of other parsers' test files can be found after a sync.
 
 python -m benchmarks.sync.office DATA
+python -m benchmarks.sync.office DATA --cases field-files
 """
 
 import argparse
@@ -8,7 +9,8 @@ import json
 import sys
 import tempfile
 from collections import Counter, defaultdict
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from gateway.bootstrap import open_database, open_index
@@ -18,6 +20,16 @@ from gateway.indexing import sync_all
 from gateway.library import Library
 from rag_index.access import EVERYONE, user
 from rag_index.formats.content import tidy
+from rag_index.sync_report import SyncReport
+
+
+@contextmanager
+def _synced(source: dict[str, object], scratch: str) -> Iterator[tuple[Library, SyncReport]]:
+    tenants = {"acme": {"sources": [source]}}
+    settings = Settings.model_validate({"data_dir": scratch, "tenants": tenants})
+    with closing(open_database(settings)) as db, closing(open_index(settings)) as index:
+        [report] = sync_all(settings, index, db)
+        yield Library(settings, index), report
 
 
 def measure(folder: Path, scratch: str) -> bool:
@@ -26,13 +38,9 @@ def measure(folder: Path, scratch: str) -> bool:
     # Several files hold the same text, which a search gives once. So each has a reader of its own.
     narrow = {path: [user(path)] for path in files}
     source = {"namespace": "files", "path": folder / "files", "audience": [EVERYONE]}
-    tenants = {"acme": {"sources": [source | {"narrow": narrow}]}}
-    settings = Settings.model_validate({"data_dir": scratch, "tenants": tenants})
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    with closing(open_database(settings)) as db, closing(open_index(settings)) as index:
-        [report] = sync_all(settings, index, db)
+    with _synced(source | {"narrow": narrow}, scratch) as (library, report):
         encrypted = {p.path for p in report.problems if p.cause.startswith("encrypted")}
-        library = Library(settings, index)
         for path, file in files.items():
             reader = Asker(principals=frozenset({EVERYONE, user(path)}))
             row = counts[file["format"] + (", scanned" if file.get("needs_ocr") else "")]
@@ -55,12 +63,36 @@ def measure(folder: Path, scratch: str) -> bool:
     return not total["Missed"]
 
 
+def check_cases(folder: Path, scratch: str) -> bool:
+    """Each folder has a `case.json`: a question, and what its first hit must say or omit."""
+    cases = {file.parent.name: json.loads(file.read_text()) for file in folder.glob("*/case.json")}
+    source = {"namespace": "files", "path": folder, "audience": [EVERYONE]}
+    others = [path.name for path in folder.iterdir() if path.name not in cases]
+    rules = {"narrow": {name: [user(name)] for name in cases}, "exclude": others}
+    passed = 0
+    with _synced(source | rules, scratch) as (library, _):
+        for name, case in sorted(cases.items()):
+            reader = Asker(principals=frozenset({EVERYONE, user(name)}))
+            hits = library.search("acme", reader, case["question"]).hits
+            text = hits[0].text if hits else ""
+            lacks = [part for part in case["must_contain"] if part not in text]
+            holds = [part for part in case["must_not_contain"] if part in text]
+            if lacks or holds:
+                print(f"{name}: lacks {lacks}, holds {holds}: {text[:300]!r}", file=sys.stderr)
+            else:
+                passed += 1
+    print(f"{passed} of {len(cases)} cases pass")
+    return passed == len(cases)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds office-docs")
-    folder = parser.parse_args().data.absolute() / "office-docs"
+    parser.add_argument("--cases", help="check the cases in this folder of DATA instead")
+    arguments = parser.parse_args()
+    folder = arguments.data.absolute() / (arguments.cases or "office-docs")
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not measure(folder, scratch))
+        sys.exit(not (check_cases if arguments.cases else measure)(folder, scratch))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ _VERBATIM = re.compile(
     r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n.*?(?:^[ \t]*(?P=fence)|\Z)"
     r"|`[^`\n]{1,300}`"
     r"|\{%-?\s*raw\s*-?%\}(?P<raw>.*?)(?:\{%-?\s*endraw\s*-?%\}|\Z)"
-    r"|(?P<comment>\{%-?\s*comment\s*-?%\}.*?(?:\{%-?\s*endcomment\s*-?%\}|\Z))",
+    r"|(?P<comment>\{%-?\s*comment\s*-?%\}.*?(?:\{%-?\s*endcomment\s*-?%\}|\Z)"
+    r"|\{/\*\s.{0,2000}?\*/\})",
     re.MULTILINE | re.DOTALL,
 )
 _KEPT = re.compile("\0(\\d+)\0")

@@ -138,7 +138,7 @@ def test_a_modern_workbook_named_xls_is_read_as_what_it_is():
 
 
 def binary_workbook():
-    """An `.xlsb` of two rows and three columns, of which the second is hidden."""
+    """An `.xlsb` of two rows and four columns, of which the second is hidden."""
 
     def record(kind, data=b""):
         head = bytes([kind]) if kind < 128 else bytes([kind & 127 | 128, kind >> 7])
@@ -147,28 +147,39 @@ def binary_workbook():
     def string(text):
         return struct.pack("<I", len(text)) + text.encode("utf-16-le")
 
-    def relationship(kind, target):
+    def relationships(**targets):
         schemas = "http://schemas.openxmlformats.org"
+        listed = "".join(
+            f'<Relationship Id="{kind}" Target="{target}" '
+            f'Type="{schemas}/officeDocument/2006/relationships/{kind}"/>'
+            for kind, target in targets.items()
+        )
         return (
-            f'<Relationships xmlns="{schemas}/package/2006/relationships"><Relationship Id="r" '
-            f'Type="{schemas}/officeDocument/2006/relationships/{kind}" Target="{target}"/>'
-            "</Relationships>"
+            f'<Relationships xmlns="{schemas}/package/2006/relationships">{listed}</Relationships>'
         )
 
     cells = b""
-    for row, values in enumerate([("Item", "Cost", "Price"), ("Desk", "310", "540")]):
+    for row, values in enumerate([("Item", "Cost", "Price", "From"), ("Desk", "310", "540")]):
         cells += record(0, struct.pack("<IIHHBI", row, 0, 300, 0, 0, 0))
         for column, text in enumerate(values):
             cells += record(6, struct.pack("<II", column, 0) + string(text))
+    cells += record(5, struct.pack("<IId", 3, 1, 46447))
+    plain, date = (record(47, struct.pack("<HH10xH", 0, code, 1)) for code in (0, 14))
+    styles = record(626, bytes(4)) + plain + record(627) + record(617, bytes(4)) + plain + date
     hidden = record(390) + record(60, struct.pack("<IIIIH", 1, 1, 2560, 0, 1)) + record(391)
-    listed = record(143) + record(156, struct.pack("<II", 0, 1) + string("r") + string("Sheet1"))
+    listed = record(143) + record(
+        156, struct.pack("<II", 0, 1) + string("worksheet") + string("Sheet1")
+    )
     return package(
         {
             "[Content_Types].xml": '<Types xmlns="http://schemas.openxmlformats.org/package/2006/'
             'content-types"><Default Extension="bin" ContentType="application/vnd.ms-excel.sheet.'
             'binary.macroEnabled.main"/></Types>',
-            "_rels/.rels": relationship("officeDocument", "xl/workbook.bin"),
-            "xl/_rels/workbook.bin.rels": relationship("worksheet", "sheet1.bin"),
+            "_rels/.rels": relationships(officeDocument="xl/workbook.bin"),
+            "xl/_rels/workbook.bin.rels": relationships(
+                worksheet="sheet1.bin", styles="styles.bin"
+            ),
+            "xl/styles.bin": record(278) + styles + record(618) + record(279),
             "xl/workbook.bin": record(131) + listed + record(144) + record(132),
             "xl/sheet1.bin": record(129) + hidden + record(145) + cells + record(146) + record(130),
         }
@@ -177,7 +188,7 @@ def binary_workbook():
 
 @needs_office("calc")
 def test_a_binary_workbook_keeps_its_hidden_column_back():
-    assert texts(".xlsb", binary_workbook()) == ["Item: Desk; Price: 540"]
+    assert texts(".xlsb", binary_workbook()) == ["Item: Desk; Price: 540; From: 2027-03-01"]
 
 
 def test_without_libreoffice_a_binary_workbook_is_named(monkeypatch):

@@ -54,6 +54,7 @@ def test_markdown_keeps_its_structure_and_loses_its_marks():
         ('See [the rules]({% page "/a b/" %}).', "See the rules."),
         ('Ask in {% slack_channel "travel" %}.', "Ask in travel."),
         ("A {% comment %}not for readers{% endcomment %} B", "A B"),
+        ("A {/* not for readers */} B", "A B"),
         ('A {% include "banner" %} B', "A B"),
         ("{% raw %}{% tag %}{% endraw %}", "{% tag %}"),
         ("Type `{{ site.name }}` there", "Type {{ site.name }} there"),
@@ -215,6 +216,12 @@ def test_any_text_gives_clean_blocks_or_a_named_cause(pieces, suffix):
         ('<style>.c1,#x{display:none}</style><p>a<b class="c1">b</b><b id="x">c</b>', "a"),
         ('<style>p .old{text-decoration:line-through}</style><p>a<b class="old">b</b>', "a"),
         ('<style>.tab{display:none}.tab.on{display:block}</style><p class="tab">a', "a"),
+        (
+            '<style>.n{display:none}@media(width>9px){.m{display:block}}</style><p class="n m">a',
+            "a",
+        ),
+        ('<style>.box{display:block}.no{display:none}</style>a<p class="box no">b', "a"),
+        ('<style>.no{display:none}</style><p class="no" style="display:block">a', "a"),
         ('<style>@media print{.web{display:none}}</style><p class="web">a', "a"),
         ('a<span style="font-size:0">b</span><span style="font-size:0.9em">c</span>', "ac"),
         ('<ol type="a"><li value="4">x</ol>', "d. x"),
@@ -234,6 +241,7 @@ def test_a_page_is_read_as_a_browser_shows_it(suffix, markup, shown):
     [
         '<div class="pageSection group"><div><h2 id="comments">Comments:</h2></div>Too few.</div>',
         '<section id="comments"><h2>2 comments</h2>Too few.</section>',
+        "<style>a:hover+comment{display:block}</style><comment>Too few.</comment>",
         '<a class="msocomanchor">[A1]</a><div style="mso-element:comment-list">Too few.</div>',
     ],
 )

@@ -7,8 +7,11 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import RGBColor
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rag_index import formats
+from rag_index.formats.numbering import Count, Level
 from tests.formats.files import copies, needs_office, package, resaved, saved, texts
 
 NAMESPACES = nsdecls("w", "r", "w14")
@@ -284,3 +287,22 @@ def test_opendocument_text_is_read_as_it_is_shown(body, shown):
     )
     parts = {"styles.xml": styles, "content.xml": f"<doc><body>{body}</body></doc>"}
     assert texts(".odt", package(parts)) == shown
+
+
+@given(st.lists(st.integers(0, 2), max_size=40))
+def test_clause_numbers_rise_and_each_is_as_deep_as_its_clause(depths):
+    levels, count = {0: Level("%1"), 1: Level("%1.%2"), 2: Level("%1.%2.%3")}, Count()
+    numbers = [tuple(map(int, count.next(levels, depth).split("."))) for depth in depths]
+    assert numbers == sorted(set(numbers))
+    assert [len(number) - 1 for number in numbers] == depths
+
+
+@given(st.lists(st.tuples(st.sampled_from(["", "\\v", "\\strike", "\\b", "\\cf1"]), st.booleans())))
+def test_of_any_nesting_of_rich_text_exactly_the_visible_words_are_read(groups):
+    markup, opened, shown = r"{\rtf1 start ", [], ["start"]
+    for at, (word, is_closed) in enumerate(groups):
+        markup += f"{{{word} w{at} " + "}" * is_closed
+        if not {"\\v", "\\strike"} & {*opened, word}:
+            shown.append(f"w{at}")
+        opened += [] if is_closed else [word]
+    assert texts(".rtf", markup + "}" * (len(opened) + 1)) == [" ".join(shown)]

@@ -36,6 +36,7 @@ _COMMENTS = " | ".join(
         "[not(*[starts-with(name(), 'h')][starts-with(normalize-space(), 'Comments')])]",
         "//*[contains(@class, 'pageSection')][*/h2[@id='comments']]",  # Confluence's export
         "//*[@class='msocomanchor' or contains(@style, 'mso-element:comment')]",  # Word's
+        "//comment",  # LibreOffice's
     ]
 )
 

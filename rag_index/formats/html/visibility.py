@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 import tinycss2
 from cssselect import HTMLTranslator, SelectorError
+from lxml.etree import XPathError
 from lxml.html import HtmlElement
 
 _HIDES = re.compile(
@@ -48,18 +48,31 @@ def _styled(page: HtmlElement) -> Iterator[tuple[HtmlElement, str]]:
     yield from ((node, node.get("style")) for node in page.xpath("//*[@style]"))
     sheets = page.xpath("//style[not(@media) or @media='all' or contains(@media, 'screen')]")
     rules = [rule for sheet in sheets for rule in _rules(sheet.text or "")]
-    # Tabs and folds are hidden by one rule, and shown at a click by another.
-    shown = [_subject(selector) for selector, style, _ in rules if _SHOWS.search(style)]
-    for selector, style, always in rules:
-        if _HIDES.search(style):
+    shown = [
+        (at, _subject(rule)) for at, (rule, style, _) in enumerate(rules) if _SHOWS.search(style)
+    ]
+    for at, (selector, style, always) in enumerate(rules):
+        if always and _HIDES.search(style):
+            # Tabs and folds are hidden by one rule, and shown at a click by another.
             subject = _subject(selector)
-            applies = not any(subject <= other for other in shown)
-        else:
-            applies = bool(_STRIKES.search(style) or _SHRINKS.search(style))
-        if always and applies:
-            with suppress(SelectorError):  # Such as `::before`, which holds none of the text.
-                path = HTMLTranslator().css_to_xpath(selector)
-                yield from ((node, style) for node in page.xpath(path))
+            if not any(subject <= other for _, other in shown):
+                later = [other for place, other in shown if place > at and other]
+                yield from ((n, style) for n in _select(page, selector) if not _is_shown(n, later))
+        elif always and (_STRIKES.search(style) or _SHRINKS.search(style)):
+            yield from ((node, style) for node in _select(page, selector))
+
+
+def _select(page: HtmlElement, selector: str) -> list[HtmlElement]:
+    try:
+        return list(page.xpath(HTMLTranslator().css_to_xpath(selector)))
+    except (SelectorError, XPathError):  # Such as `::before`, which holds none of the text.
+        return []
+
+
+def _is_shown(node: HtmlElement, subjects: list[set[str]]) -> bool:
+    """By its own style, or by a rule for one of these subjects."""
+    names = {f"#{node.get('id')}", *(f".{name}" for name in node.classes)}
+    return bool(_SHOWS.search(node.get("style", ""))) or any(names >= each for each in subjects)
 
 
 def _rules(sheet: str, always: bool = True) -> Iterator[tuple[str, str, bool]]:
@@ -77,4 +90,5 @@ def _rules(sheet: str, always: bool = True) -> Iterator[tuple[str, str, bool]]:
 def _subject(selector: str) -> set[str]:
     """The classes and id that a selector asks of the element itself, or else its tag."""
     last = re.split(r"[\s>+~]+", re.sub(r"\([^)]*\)|\[[^\]]*\]", "", selector).strip())[-1]
-    return set(re.findall(r"[.#][\w-]+", last) or re.findall(r"^[\w-]+", last))
+    names = re.findall(r"[.#](?:[\w-]|\\.)+", last) or re.findall(r"^[\w-]+", last)
+    return {name.replace("\\", "") for name in names}

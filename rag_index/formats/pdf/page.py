@@ -30,9 +30,11 @@ class _Painter(PDFPageAggregator):
     def render_string(self, textstate: PDFTextState, *rest: Any) -> None:
         before = len(self.cur_item)
         super().render_string(textstate, *rest)
+        font = textstate.font
         manner = {
             "painted": textstate.render != _UNPAINTED,
-            "embedded": _is_embedded(textstate.font),
+            "embedded": _is_embedded(font),
+            "simple": not (font and font.is_multibyte()),
             "font_size": textstate.fontsize,
         }
         for char in self.cur_item._objs[before:]:
@@ -46,7 +48,8 @@ def _is_embedded(font: PDFFont | None) -> bool:
 class PaintedPage(Page):
     """Every mark has its `order` of painting.
 
-    A character has `painted`, `embedded` (its font is in the file), `baseline` and `level`.
+    A character has its `baseline`, and tells whether it is `level` and `painted`. It is `drawable`
+    if it needs no font from this computer, which may lack one that the reader has.
     """
 
     def __init__(self, page: Page) -> None:
@@ -96,7 +99,7 @@ class PaintedPage(Page):
             "baseline": floor - char.matrix[5],
             "level": abs(char.matrix[1]) < 1e-3 and char.matrix[3] * manner["font_size"] > 0,
             "painted": manner["painted"],
-            "embedded": manner["embedded"],
+            "drawable": manner["embedded"] or (manner["simple"] and char.get_text().isascii()),
         }
 
 

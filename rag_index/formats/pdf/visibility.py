@@ -100,9 +100,8 @@ def _blank(letters: _Letters, page: PaintedPage, drawing: Any, annotated: bool) 
     blank: Flags = np.ptp(pixels[ys[:, :, None], xs[:, None, :]], axis=(1, 2)) < _FAINTEST
     for at in np.flatnonzero(blank):
         (left, top), (right, bottom), char = starts[at], ends[at], letters.chars[at]
-        # A font that the file does not bring may lack a letter here, and have it for the reader.
-        is_drawn = char["embedded"] or char["text"].isascii() or not char["painted"]
-        blank[at] = is_drawn and np.ptp(pixels[top : bottom + 1, left : right + 1]) < _FAINTEST
+        can_tell = char["drawable"] or not char["painted"]
+        blank[at] = can_tell and np.ptp(pixels[top : bottom + 1, left : right + 1]) < _FAINTEST
     return blank | ~letters.inside(shown)
 
 

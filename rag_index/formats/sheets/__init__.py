@@ -42,6 +42,7 @@ def _sheets(data: bytes) -> Iterator[Sheet]:
             yield from ods.sheets(package)
         elif package.has("xl/workbook.bin"):
             # No library tells which cells of an `.xlsb` are hidden.
-            yield from _sheets(converted(data, "xlsx"))
+            with Package(converted(data, "xlsx")) as copy:
+                yield from xlsx.sheets(copy, converted=True)
         else:
             yield from xlsx.sheets(package)

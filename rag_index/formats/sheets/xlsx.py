@@ -14,12 +14,15 @@ _EVERYWHERE = Range(0, 0, _LAST_ROW, _LAST_COLUMN)
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]+)"\s*[,;]')
 _PLAIN = Style()
+_LOCAL_DATES = {"m/d/yyyy": BUILT_IN[14], r"m/d/yyyy\ h:mm": BUILT_IN[22]}
+"""LibreOffice writes "the computer's own order" as the American one."""
 
 
-def sheets(package: Package) -> Iterator[Sheet]:
+def sheets(package: Package, *, converted: bool = False) -> Iterator[Sheet]:
+    """`converted` is for a file that LibreOffice has just made of another."""
     main = package.related("", "officeDocument", "xl/workbook.xml")
     book, parts = package.xml(main), package.relationships(main)
-    styles = _styles(package.xml(package.related(main, "styles", "xl/styles.xml")))
+    styles = _styles(package.xml(package.related(main, "styles", "xl/styles.xml")), converted)
     shared = package.related(main, "sharedStrings", "xl/sharedStrings.xml")
     strings = list(map(_string, package.stream(shared, "si"))) if package.has(shared) else []
     from_1904 = is_on(attributes(book.find("{*}workbookPr")).get("date1904"))
@@ -119,10 +122,12 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
 
 
-def _styles(root: Element) -> dict[str, Style]:
+def _styles(root: Element, converted: bool) -> dict[str, Style]:
     """By the number with which a cell names its style."""
     own = root.iterfind("{*}numFmts/{*}numFmt")
     codes = BUILT_IN | {int(n.get("numFmtId", 0)): n.get("formatCode", "") for n in own}
+    if converted:
+        codes = {number: _LOCAL_DATES.get(code, code) for number, code in codes.items()}
     fonts = dict(enumerate(root.xpath("*[local-name()='fonts']/*")))
     fills = dict(enumerate(root.iterfind("{*}fills/{*}fill")))
     styles = {}

@@ -49,13 +49,15 @@ def _as_shown(data: bytes) -> io.BytesIO:
             return package.related(main, kind, f"word/{kind}.xml")
 
         styles = Styles(package.xml(part("styles")))
-        roots = {name: package.xml(name) for name in (main, part("footnotes"), part("endnotes"))}
+        texts = filter(package.has, (main, part("footnotes"), part("endnotes")))
+        roots = {package.stored_name(name): package.xml(name) for name in texts}
+        body = roots[package.stored_name(main)]
         headers = [to.target for to in package.relationships(main).values() if to.kind == "header"]
-        plain_paper = not any(map(_has_backdrop, (roots[main], *map(package.xml, headers))))
+        plain_paper = not any(map(_has_backdrop, (body, *map(package.xml, headers))))
         for root in roots.values():
             clear_unseen(root, styles, plain_paper=plain_paper)
             show_fields(root)
-        write_numbers(roots[main], package.xml(part("numbering")), styles)
+        write_numbers(body, package.xml(part("numbering")), styles)
         for name in package.namelist():
             if name in roots:
                 written.writestr(name, etree.tostring(roots[name], encoding="utf-8"))
