@@ -105,7 +105,7 @@ def build(
         log.warning("outdated settings", extra={"problem": str(error)})
     embedder = index.encoders.embedder
     workers = Workers(settings.server.inference_threads)
-    scoped_index = ScopedIndex(settings, index)
+    scoped_index = ScopedIndex(settings, index, clock)
     people = People(settings, db, clock)
     outbox = delivery.Outbox(settings, clock)
     review = Review(Context(settings, db, scoped_index, people, embedder, outbox, clock), random)

@@ -69,6 +69,7 @@ class DocumentState:
     path: str
     title: str
     url: str
+    is_in_force: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,6 +147,8 @@ class Inquiry:
     draft: Draft | None = None
     """`None` means that nothing relevant was found."""
     draft_triggers: bool = False
+    edition_in_doubt: bool = False
+    """The draft is from an edition that is not in force, or that another contradicts."""
 
     def is_injected(self, passages: Iterable[Passage]) -> bool:
         return self.question_injects or not self.poisoned.isdisjoint(passages)

@@ -1,11 +1,14 @@
 """The index, as one tenant's asker may see it."""
 
+import time
 from collections.abc import Collection
+from datetime import date
 from functools import lru_cache
 
 from gateway.config import Settings
 from gateway.drafts import Asker, DocumentState, Found, Passage
-from rag_index import Index, SearchResult
+from gateway.runtime import Clock
+from rag_index import Hit, Index, SearchResult
 from rag_index.access import MISSING, NOBODY, Audience, Scope
 from rag_index.documents import DocumentInfo
 from rag_index.sections import Sections
@@ -22,8 +25,9 @@ class ScopedIndex:
     next sync. So is one whose documents still have rights from older settings.
     """
 
-    def __init__(self, settings: Settings, index: Index) -> None:
+    def __init__(self, settings: Settings, index: Index, clock: Clock = time.time) -> None:
         self.index = index
+        self._clock = clock
         self._sources = {
             tenant: {source.key: source for source in section.sources}
             for tenant, section in settings.tenants.items()
@@ -31,9 +35,10 @@ class ScopedIndex:
         self._sections = lru_cache(_DOCUMENTS_REMEMBERED)(self._read_sections)
 
     def scope(self, tenant: str, asker: Asker) -> Scope:
-        return Scope(
-            tenant, self._permitted(tenant, asker) - self._closed(tenant), asker.principals
-        )
+        """Without the sources that are closed, or whose old editions are not yet known."""
+        states = self.index.sources().items()
+        unfit = {s for (own, s), state in states if own == tenant and not state.is_searchable}
+        return Scope(tenant, self._permitted(tenant, asker) - unfit, asker.principals)
 
     def is_whole(self, tenant: str, asker: Asker) -> bool:
         """Whether a search sees all that they may read, so that finding nothing means something."""
@@ -44,15 +49,16 @@ class ScopedIndex:
     def search(
         self, tenant: str, asker: Asker, text: str, *, limit: int = 5, depth: int | None = None
     ) -> SearchResult:
-        return self.index.search(self.scope(tenant, asker), text, limit=limit, depth=depth)
+        scope = self.scope(tenant, asker)
+        return self.index.search(scope, text, limit=limit, depth=depth, today=self.today())
 
     def found(self, result: SearchResult) -> Found:
         """A search result in review's terms."""
-        passages = tuple(
-            Passage(self._state(hit.document), tuple(hit.headings), hit.text, hit.url, hit.score)
-            for hit in (result.hits if result.relevant else ())
-        )
+        passages = tuple(map(self.passage, result.hits if result.relevant else ()))
         return Found(passages, result.confidence, result.vector)
+
+    def passage(self, hit: Hit) -> Passage:
+        return Passage(self._state(hit.document), tuple(hit.headings), hit.text, hit.url, hit.score)
 
     def states(self, tenant: str, document_ids: Collection[str]) -> dict[str, DocumentState]:
         """Those of the documents that still exist, as they are now."""
@@ -71,6 +77,9 @@ class ScopedIndex:
         """What the settings give a document at this path, whether there is one or not."""
         settings = self._sources.get(tenant, {}).get(source)
         return Rules(settings.audience, settings.narrow).audience(path) if settings else None
+
+    def today(self) -> date:
+        return date.fromtimestamp(self._clock())
 
     def _permitted(self, tenant: str, asker: Asker) -> frozenset[str]:
         return frozenset(
@@ -99,6 +108,7 @@ class ScopedIndex:
             review=source.review,
             audience=NOBODY if is_closed else document.audience.narrowed(source.audience),
             path=document.path,
-            title=document.title,
+            title=document.name,
             url=document.url,
+            is_in_force=document.status.is_in_force(self.today()),
         )

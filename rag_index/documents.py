@@ -1,10 +1,12 @@
 """Documents, as sources deliver them and as the index remembers them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from rag_index.access import Audience
+from rag_index.editions.clues import read_clues
+from rag_index.editions.status import Status
 from rag_index.hashing import digest
 
 BlockKind = Literal["heading", "paragraph", "list_item", "table_row", "code"]
@@ -39,6 +41,14 @@ class DocumentInfo:
     url: str
     audience: Audience
     fingerprint: str
+    clues: str = "{}"
+    """What its text says of its edition, as JSON."""
+    status: Status = field(default_factory=Status)
+
+    @property
+    def name(self) -> str:
+        """The title, with what tells it from others that have the same."""
+        return f"{self.title} ({self.status.label})" if self.status.label else self.title
 
 
 @dataclass(frozen=True)
@@ -53,12 +63,16 @@ class Document:
     url: str = ""
     fingerprint: str = ""
     """Lets the source tell, without reading the document again, that it has not changed."""
+    is_file: bool = False
+    """People chose the words of its path, so it is found by them too."""
 
     @cached_property
     def info(self) -> DocumentInfo:
+        texts = [block.text for block in self.blocks]
+        heading = next((block.text for block in self.blocks if block.kind == "heading"), "")
         return DocumentInfo(
             id=document_id(self.collection, self.source, self.path),
-            version=digest(self.title, [block.text for block in self.blocks]),
+            version=digest(self.title, texts),
             collection=self.collection,
             source=self.source,
             path=self.path,
@@ -66,4 +80,7 @@ class Document:
             url=self.url,
             audience=self.audience,
             fingerprint=self.fingerprint,
+            clues=read_clues(self.path, self.title, heading, texts).model_dump_json(
+                exclude_defaults=True
+            ),
         )

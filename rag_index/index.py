@@ -1,23 +1,28 @@
 """The index: documents in, permitted passages out."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
 from itertools import islice
+from pathlib import PurePosixPath
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
-from rag_index.access import Audience, Scope
+from rag_index.access import MISSING, Audience, Scope
 from rag_index.calibration import Calibration, shipped
 from rag_index.documents import Document, DocumentInfo
+from rag_index.editions.families import compare
 from rag_index.encoders import Encoders
 from rag_index.hashing import digest
 from rag_index.passages import Passage, cut
-from rag_index.search import SearchResult, search
+from rag_index.search import Request, SearchResult, search
 from rag_index.spool import Spool
 from rag_index.stores.base import EmbedderMismatch, IndexedPassage, SourceState, Store, Windows
 from rag_index.text import terms
 
 _REBUILD_BATCH = 128
+_PATH_STEPS = 3
 _PUT_BATCH = 512
 _SPOOL_BYTES = 16 << 20
 
@@ -42,15 +47,15 @@ class Index:
         limit: int = 5,
         depth: int | None = None,
         without: Collection[str] = (),
+        today: date | None = None,
     ) -> SearchResult:
         """The best passages in `scope`.
 
         `depth` caps how many are reranked, to shed load. `without` names documents to pass over,
         to learn what would be answered if they had not been written.
         """
-        return search(
-            self.store, self.encoders, self.calibration, scope, question, limit, depth, without
-        )
+        request = Request(scope, question, limit, depth, without, today or date.today())
+        return search(self.store, self.encoders, self.calibration, request)
 
     def lookup(self, collection: str, ids: Collection[str]) -> dict[str, DocumentInfo]:
         return self.store.lookup(collection, ids)
@@ -89,7 +94,7 @@ class Index:
         embedder = self.encoders.embedder
         if self.store.embedder() != embedder.identity and not self._activate():
             raise EmbedderMismatch
-        latest = {document.info: document for document in documents}
+        latest = {self._with_status(document.info): document for document in documents}
         passages = ((info, passage) for info, whole in latest.items() for passage in cut(whole))
         embedded = 0
         with SpooledTemporaryFile(_SPOOL_BYTES) as file:
@@ -97,10 +102,26 @@ class Index:
             while part := list(islice(passages, _PUT_BATCH)):
                 windows, new = self._embed([(info.title, passage) for info, passage in part])
                 for (info, passage), own in zip(part, windows, strict=True):
-                    entries[info].append(IndexedPassage(passage, _terms(info.title, passage), own))
+                    entries[info].append(
+                        IndexedPassage(passage, _terms(latest[info], passage), own)
+                    )
                 embedded += new
             self.store.put(embedder.identity, entries)
         return embedded
+
+    def compare_editions(
+        self, collection: str, ruling: Callable[[DocumentInfo], bool | None] = lambda _: None
+    ) -> list[DocumentInfo]:
+        """Work out which documents are editions of others. Call it after a change.
+
+        `ruling` may say that a document is in force, or is not. Returns all, with their statuses.
+        """
+        documents = [each for each in self.listing(collection) if each.audience != MISSING]
+        rulings = {each.id: ruled for each in documents if (ruled := ruling(each)) is not None}
+        found = compare(documents, rulings)
+        if changed := {d.id: found[d.id] for d in documents if found[d.id] != d.status}:
+            self.store.set_statuses(collection, changed)
+        return [replace(each, status=found[each.id]) for each in documents]
 
     def restrict(self, collection: str, audiences: Mapping[str, Audience]) -> None:
         """Set the audiences of documents, by id."""
@@ -138,6 +159,11 @@ class Index:
     def close(self) -> None:
         self.store.close()
 
+    def _with_status(self, info: DocumentInfo) -> DocumentInfo:
+        """An old edition that is read again must not count until the next comparison."""
+        known = self.lookup(info.collection, [info.id]).get(info.id)
+        return replace(info, status=known.status) if known else info
+
     def _activate(self) -> bool:
         embedder = self.encoders.embedder
         return self.store.activate(embedder.identity, embedder.dimension)
@@ -157,5 +183,9 @@ class Index:
         return [Windows(keys, np.stack([vectors[key] for key in keys])) for keys in keyed], len(new)
 
 
-def _terms(title: str, passage: Passage) -> list[str]:
-    return terms("\n".join((title, *passage.headings, passage.text)))
+def _terms(document: Document, passage: Passage) -> list[str]:
+    found = terms("\n".join((document.title, *passage.headings, passage.text)))
+    if document.is_file:
+        steps = PurePosixPath(document.path).with_suffix("").parts[-_PATH_STEPS:]
+        found += (term for term in dict.fromkeys(terms(" ".join(steps))) if term not in found)
+    return found

@@ -17,7 +17,7 @@ WINDOW_CHARS = 280
 """With its topic, this fits the 128 tokens that the default embedder reads."""
 _TOPIC_CHARS = 160
 _LEAD_IN_CHARS = 200
-NUMBERED = re.compile(r"(\d{1,4}(\.\d+)*|\w)[.)] ")
+NUMBERED = re.compile(r"((\d{1,4}(\.\d+)*|\w)[.)]|\d{1,3}(\.\d{1,2})+) ")
 """How an item of an ordered list starts."""
 
 

@@ -41,6 +41,6 @@ def read(reranker: Reranker, question: str, wording: Wording, candidate: Candida
     scores = _LOGIT_WEIGHT * logits + lexical
     odds = np.exp(scores - scores.max())
 
-    topic = wording.count(terms(candidate.passage.topic(candidate.document.title))).keys()
+    topic = wording.count(terms(candidate.passage.topic(candidate.document.name))).keys()
     coverage = max(wording.share(found | topic) for found in matched)
     return Reading(tuple((odds / odds.sum()).tolist()), float(known.max()), coverage)

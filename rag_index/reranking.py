@@ -70,5 +70,5 @@ def _worth_reading_on(read: Sequence[Ranked], scored: Sequence[Scored], spent: i
 
 def _reading(scored: Scored) -> str:
     candidate = scored.candidate
-    topic = candidate.passage.topic(candidate.document.title)
+    topic = candidate.passage.topic(candidate.document.name)
     return f"{topic}\n{candidate.passage.text}".strip()

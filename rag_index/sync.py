@@ -16,6 +16,7 @@ from rag_index.formats.isolation import Reader
 from rag_index.hashing import digest
 from rag_index.index import Index
 from rag_index.sources.base import RIGHTS_LAST, ListedDocument, Source, SourceError
+from rag_index.sources.folder import Folder
 from rag_index.survey import Survey
 from rag_index.sync_report import FileProblem, SyncReport
 
@@ -252,6 +253,7 @@ class Sync:
             blocks=content.blocks,
             url=content.permalink or entry.url,
             fingerprint=self._fingerprint(entry, audience, whole=not content.unread),
+            is_file=isinstance(self._source, Folder),
         )
 
     def _put(self, batch: list[Document]) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from rag_index.editions.status import Cause
+
 
 @dataclass(frozen=True, slots=True)
 class FileProblem:
@@ -23,6 +25,19 @@ class Caution:
 
     at: float
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    """A document that does not answer by itself, because of its edition."""
+
+    path: str
+    title: str
+    cause: Cause
+    others: tuple[str, ...]
+    """The paths of the documents that count instead, or that it disagrees with."""
+    day: str = ""
+    """When a future one takes force."""
 
 
 @dataclass(slots=True)
@@ -48,6 +63,7 @@ class SyncReport:
     failures: list[str] = field(default_factory=list)
     """Why the source, or a part of it, could not be listed."""
     problems: list[FileProblem] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
     cautions: list[Caution] = field(default_factory=list)
     """Of this sync and of recent ones, oldest first."""
     unlisted: dict[str, float] = field(default_factory=dict)

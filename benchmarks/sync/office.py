@@ -39,14 +39,14 @@ def measure(folder: Path, scratch: str) -> bool:
     narrow = {path: [user(path)] for path in files}
     source = {"namespace": "files", "path": folder / "files", "audience": [EVERYONE]}
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    with _synced(source | {"narrow": narrow}, scratch) as (library, report):
+    with _synced(source | {"narrow": narrow}, scratch) as (index, report):
         encrypted = {p.path for p in report.problems if p.cause.startswith("encrypted")}
         for path, file in files.items():
             reader = Asker(principals=frozenset({EVERYONE, user(path)}))
             row = counts[file["format"] + (", scanned" if file.get("needs_ocr") else "")]
             row["Files"] += 1
             for phrase in file["must_contain"]:
-                hits = library.search("acme", reader, phrase).hits
+                hits = index.search("acme", reader, phrase).hits
                 texts = (" ".join((hit.document.title, *hit.headings, hit.text)) for hit in hits)
                 if any(tidy(phrase) in tidy(text) for text in texts):
                     row["Phrases found"] += 1
@@ -70,10 +70,10 @@ def check_cases(folder: Path, scratch: str) -> bool:
     others = [path.name for path in folder.iterdir() if path.name not in cases]
     rules = {"narrow": {name: [user(name)] for name in cases}, "exclude": others}
     passed = 0
-    with _synced(source | rules, scratch) as (library, _):
+    with _synced(source | rules, scratch) as (index, _):
         for name, case in sorted(cases.items()):
             reader = Asker(principals=frozenset({EVERYONE, user(name)}))
-            hits = library.search("acme", reader, case["question"]).hits
+            hits = index.search("acme", reader, case["question"]).hits
             text = hits[0].text if hits else ""
             lacks = [part for part in case["must_contain"] if part not in text]
             holds = [part for part in case["must_not_contain"] if part in text]

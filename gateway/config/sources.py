@@ -82,6 +82,10 @@ class SourceSettings(Section):
     """Where a folder's files are published: a base, or a template with `{path}` or `{stem}`."""
     exclude: list[Annotated[str, Field(min_length=1)]] = []
     """Files and sub-folders to leave out, such as `archive` or `*.draft.md`."""
+    in_force: list[Annotated[str, Field(min_length=1)]] = []
+    """Paths, written as for `exclude`, that are never set aside as an old edition."""
+    out_of_force: list[Annotated[str, Field(min_length=1)]] = []
+    """Paths that are old editions, whatever they say. They answer only those who ask for them."""
     sync_minutes: float = Field(15, ge=0, le=720)
     """How often `serve` syncs it. 0 leaves it to `index`, but Confluence is synced twice a day."""
     max_file_mb: int = Field(100, ge=1)

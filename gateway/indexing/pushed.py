@@ -7,13 +7,14 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from gateway.config import Settings
+from gateway.indexing import reports
 from gateway.indexing.in_force import in_force
 from gateway.storage import Database, insert, rights
 from gateway.storage.tables.documents import pushed_documents as table
 from rag_index import Index
 from rag_index.access import NOBODY
 from rag_index.documents import Document, document_id
-from rag_index.formats import Content
+from rag_index.formats import REVISION, Content
 from rag_index.formats.isolation import content_from_json
 from rag_index.hashing import digest
 from rag_index.sources import Rules
@@ -42,12 +43,12 @@ class Pushed:
             )
             if document := self._document(conn, path):
                 rights.record(conn, self.tenant, [document.info])
-        self._follow(path)
+        self._changed(path)
 
     def delete(self, path: str) -> bool:
         with self.db.write() as conn:
             existed = conn.execute(table.delete().filter_by(**self._own, path=path)).rowcount > 0
-        self._follow(path)
+        self._changed(path)
         return existed
 
     def survey(self, report: SyncReport) -> Generator[None, None, None]:
@@ -77,6 +78,12 @@ class Pushed:
                 yield
 
         return mend()
+
+    def _changed(self, path: str) -> None:
+        """It is served at once. A sync follows, to compare it with other editions."""
+        self._follow(path)
+        with self.db.write(durable=False) as conn:
+            reports.make_due(conn, self.tenant, self.source)
 
     def _follow(self, path: str) -> int:
         """No transaction spans the state and the index. So whoever writes the index looks at the
@@ -109,6 +116,7 @@ class Pushed:
             blocks=content.blocks,
             url=content.permalink,
             fingerprint=_fingerprint(rules, path, row.revision),
+            is_file=True,
         )
 
     def _rules(self, conn: Connection) -> Rules | None:
@@ -121,4 +129,4 @@ class Pushed:
 
 
 def _fingerprint(rules: Rules, path: str, revision: str) -> str:
-    return digest(revision, rules.audience(path).lists)
+    return digest(REVISION, revision, rules.audience(path).lists)

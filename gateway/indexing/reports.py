@@ -36,5 +36,11 @@ def last_reports(conn: Connection, tenant: str | None = None) -> list[SyncReport
     return [_REPORT.validate_python(report) for report in stored]
 
 
+def make_due(conn: Connection, tenant: str, source: str) -> None:
+    conn.execute(
+        sync_reports.update().filter_by(tenant=tenant, source=source), {"interrupted": True}
+    )
+
+
 def forget(conn: Connection, tenant: str, source: str) -> None:
     conn.execute(sync_reports.delete().filter_by(tenant=tenant, source=source))

@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from datetime import date
 
 from gateway.config import Settings, required_secret
 from gateway.config.people import LdapSettings
 from gateway.config.sources import SourceSettings
 from gateway.errors import GatewayError
-from gateway.indexing import reports, sources
+from gateway.indexing import editions, reports, sources
 from gateway.indexing.in_force import adopt
 from gateway.indexing.pushed import Pushed
 from gateway.indexing.timetables import Key, timetables
@@ -40,6 +41,7 @@ WAITING = "Waiting for another sync to end"
 _CAUTIONS_LAST = 7 * 86_400
 _MOST_CAUTIONS = 20
 _PATHS_NAMED = 10
+_COMPARE_EVERY = 30
 
 
 def sync_all(
@@ -92,6 +94,7 @@ class _Run:
         with self.db.read() as conn:
             self._previous = {(r.collection, r.source): r for r in reports.last_reports(conn)}
         self._syncs: list[Sync] = []
+        self._next_comparison = Deadline.after(_COMPARE_EVERY)
         self._queues: list[tuple[SyncReport, Generator[None, None, None]]] = []
 
     def sync(self, only: Collection[Key] | None, seconds: float | None) -> list[SyncReport]:
@@ -108,6 +111,7 @@ class _Run:
                 with closing(queue):
                     self._work_through(report, queue, deadline)
                 self._note_widening(report)
+        self._compare_editions()
         for sync in self._syncs:  # Last, for a file may have moved from one source to another.
             with self._step(sync.report):
                 sync.finish()
@@ -191,6 +195,8 @@ class _Run:
         for done, _ in enumerate(queue, 1):
             self._check_lease()
             self.progress(f"{report.collection}/{report.source}", done, done + report.pending)
+            if not self._next_comparison.remaining:
+                self._compare_editions()
             if deadline and not deadline.remaining:
                 break
 
@@ -218,6 +224,18 @@ class _Run:
         timetable = self._timetables[report.collection, report.source]
         with self.db.write(durable=final) as conn:
             reports.save(conn, report, timetable, self.clock(), final=final)
+
+    def _compare_editions(self) -> None:
+        """A long import is served meanwhile, so it is compared from time to time."""
+        began, today = time.monotonic(), date.fromtimestamp(self.clock())
+        reports = [report for report, _ in self._queues]
+        for tenant in {report.collection for report in reports}:
+            found = editions.compare(self.settings, self.index, tenant, today)
+            for report in (report for report in reports if report.collection == tenant):
+                report.set_aside = found[report.source]
+                if report.added or not report.pending:
+                    self.index.mark(tenant, report.source, compared=True)
+        self._next_comparison = Deadline.after(max(_COMPARE_EVERY, 20 * (time.monotonic() - began)))
 
     def _conclude(self, report: SyncReport) -> None:
         key = report.collection, report.source
@@ -251,7 +269,7 @@ class _Run:
         for key in sorted({*self.index.counts(), *self._previous} - self._timetables.keys()):
             ids = [known.id for known in self.index.listing(*key)]
             self.index.delete(key[0], ids)
-            self.index.mark(*key, wanted="", applied="", complete=False)
+            self.index.mark(*key, wanted="", applied="", compared=False, complete=False)
             with self.db.write() as conn:
                 reports.forget(conn, *key)
                 snapshots.forget(conn, *key)

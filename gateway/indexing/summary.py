@@ -1,8 +1,10 @@
 """A sync's report in words."""
 
+from gateway.i18n import say
 from gateway.people import snapshots
 from rag_index.formats.content import tidy
-from rag_index.sync_report import FileProblem, SyncReport
+from rag_index.sync_report import FileProblem, SetAside, SyncReport
+from rag_index.text import Language
 
 _KINDS = {
     "unread": "not read",
@@ -28,6 +30,7 @@ def describe(report: SyncReport) -> str:
     lines = [f"FAILED: {failure}" for failure in report.failures]
     lines += [f"CHECK: {caution}" for caution in report.new_cautions]
     lines += [f"{_KINDS[p.kind]}: {_name(p)}: {p.cause}" for p in report.problems]
+    lines += [f"set aside: {_name(each)}: {why(each, 'en')}" for each in report.set_aside]
     if report.skipped:
         kinds = sorted(report.skipped.items(), key=lambda item: -item[1])
         lines.append("not documents: " + ", ".join(f"{count} {kind}" for kind, count in kinds))
@@ -35,5 +38,13 @@ def describe(report: SyncReport) -> str:
     return "\n  ".join(map(tidy, [f"{head}, {report.seconds:.1f} s", *lines]))
 
 
-def _name(problem: FileProblem) -> str:
-    return f"{problem.path} ({problem.title})" if problem.title else problem.path
+def why(aside: SetAside, language: Language) -> str:
+    others = ", ".join(aside.others)
+    cause = say(f"edition.{aside.cause}", language, day=aside.day)
+    return f"{cause} ({say('edition.see', language, others=others)})" if others else cause
+
+
+def _name(named: FileProblem | SetAside) -> str:
+    """A wiki page's path is a number."""
+    is_telling = not named.title or (isinstance(named, SetAside) and not named.path[-1].isdigit())
+    return named.path if is_telling else f"{named.path} ({named.title})"

@@ -9,7 +9,7 @@ from gateway.config import Settings
 from gateway.contract import clamp
 from gateway.drafts import Draft, Engine, Inquiry, Passage, Question
 from gateway.errors import GatewayError, Overloaded
-from gateway.knowledge.wording import cite, introduced
+from gateway.knowledge.wording import cite, edition_note, introduced
 from gateway.knowledge.writing import NO_ANSWER, Unusable, Writer
 from gateway.llm import LlmError
 from gateway.review import Review
@@ -60,6 +60,8 @@ class Knowledge:
         quote = inquiry.draft
         if not self._writer or not quote or quote.confidence < self._min_confidence:
             return inquiry
+        if inquiry.edition_in_doubt or not quote.passages[0].document.is_in_force:
+            return inquiry
         if await self._db.query(lambda conn: self._review.submissions.remembered(conn, inquiry)):
             return inquiry
         try:
@@ -102,17 +104,22 @@ class Knowledge:
             found = replace(self._scoped_index.found(result), is_whole=is_whole)
             if not found.passages:
                 return screened(self._review.triggers, question, found, None)
-            quoted = excerpt(result, question.max_chars - _INTRODUCTION_CHARS)
+            opening = edition_note(result, question.language, self._scoped_index.today())
+            quoted = excerpt(result, question.max_chars - _INTRODUCTION_CHARS - len(opening))
         source = found.passages[0]
+        # The reviewer is shown the other side too.
+        rivals = [hit for hit in result.rivals if not all(s in hit.text for s in quoted.sentences)]
+        contrary = tuple(map(self._scoped_index.passage, rivals))
         draft = Draft(
-            clamp(introduced(quoted.text, question.language), question.max_chars),
+            clamp(opening + introduced(quoted.text, question.language), question.max_chars),
             found.confidence,
             Engine.local(EXTRACTIVE),
-            passages=(source,),
+            passages=(source, *contrary),
             support=quoted.sentences,
             citations=(cite(source, quoted.text),),
         )
-        return screened(self._review.triggers, question, found, draft)
+        inquiry = screened(self._review.triggers, question, found, draft)
+        return replace(inquiry, edition_in_doubt=bool(rivals) or result.standing == "doubtful")
 
 
 def _for_the_model(inquiry: Inquiry) -> list[Passage]:
@@ -120,5 +127,6 @@ def _for_the_model(inquiry: Inquiry) -> list[Passage]:
     best, *others = inquiry.found.passages
     if inquiry.is_injected([best]):
         raise Unusable("injection")
-    close = [other for other in others if best.score - other.score <= _SCORE_GAP]
+    in_force = (other for other in others if other.document.is_in_force)
+    close = [other for other in in_force if best.score - other.score <= _SCORE_GAP]
     return [best, *(other for other in close[:_RUNNERS_UP] if other not in inquiry.poisoned)]

@@ -1,7 +1,10 @@
 """What the asker reads: the answer with its sources, or why there is none."""
 
+from datetime import date
+
 from gateway.drafts import Citation, Outcome, Passage, Question, Verdict
 from gateway.i18n import say
+from rag_index import SearchResult
 from rag_index.text import Language, language
 
 
@@ -20,6 +23,15 @@ def introduced(quote: str, reader: Language) -> str:
     return (
         quote if language(quote, reader) == reader else f"{say('reply.foreign', reader)}\n{quote}"
     )
+
+
+def edition_note(result: SearchResult, reader: Language, today: date) -> str:
+    """A line that says what the text after it is, if that is not in force."""
+    status = result.hits[0].document.status
+    if status.is_in_force(today):
+        return ""
+    key = "old_edition" if status.has_ended(today) else "future_edition"
+    return say(f"reply.{key}", reader, day=status.starts) + "\n"
 
 
 def topic(passage: Passage) -> str:

@@ -15,9 +15,12 @@ class Reason(StrEnum):
     NOT_AUTONOMOUS = "not_autonomous"
     SAMPLED = "sampled"
     PREVIOUSLY_REJECTED = "previously_rejected"
+    EDITION_IN_DOUBT = "edition_in_doubt"
 
 
-RISKS = frozenset({Reason.LOW_CONFIDENCE, Reason.TRIGGER_WORD, Reason.INJECTION})
+RISKS = frozenset(
+    {Reason.LOW_CONFIDENCE, Reason.TRIGGER_WORD, Reason.INJECTION, Reason.EDITION_IN_DOUBT}
+)
 """The reasons that apply to every draft, whatever its sources and its intent's earned."""
 
 
@@ -40,6 +43,7 @@ class Facts:
     injection: bool = False
     previously_rejected: bool = False
     earned: Earned | None = None
+    edition_in_doubt: bool = False
 
 
 def hold_reasons(facts: Facts, min_confidence: float) -> tuple[Reason, ...]:
@@ -50,6 +54,7 @@ def hold_reasons(facts: Facts, min_confidence: float) -> tuple[Reason, ...]:
         Reason.TRIGGER_WORD: facts.trigger_word,
         Reason.INJECTION: facts.injection,
         Reason.PREVIOUSLY_REJECTED: facts.previously_rejected,
+        Reason.EDITION_IN_DOUBT: facts.edition_in_doubt,
     }
     if earned := facts.earned:
         applies |= {

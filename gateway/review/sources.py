@@ -51,6 +51,8 @@ class Current:
     def changed(self, source: DocumentState, passages: Iterable[Passage] = ()) -> bool:
         """Where its passages are known, the rest of the document does not count."""
         now = self.get(source)
+        if now and source.is_in_force and not now.is_in_force:
+            return True
         if (now.version if now else _GONE) == source.version:
             return False
         own = _of(source, passages)
@@ -151,7 +153,10 @@ class Answer:
         """This answer in the words of a reviewer, who has checked it against today's documents."""
         today = {source: current.get(source) for source in self.sources}
         sources = tuple(
-            replace(source, version=now.version if now else _GONE) for source, now in today.items()
+            replace(source, version=now.version, is_in_force=now.is_in_force)
+            if now
+            else replace(source, version=_GONE)
+            for source, now in today.items()
         )
         passages = tuple(p for s in self.sources for p in current.grounds(text, s, self.passages))
         # Snippets would bring back what the reviewer took out.

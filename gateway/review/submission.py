@@ -99,6 +99,7 @@ class Submissions:
             confidence=draft.confidence if draft else None,
             trigger_word=inquiry.question_triggers or inquiry.draft_triggers,
             injection=inquiry.is_injected(draft.passages if draft else ()),
+            edition_in_doubt=inquiry.edition_in_doubt,
         )
         if draft and (sources := sources_of(draft)):
             intent = self.intents.classify(conn, question.tenant, sources[0], inquiry.found.vector)

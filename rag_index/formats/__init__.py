@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 from rag_index.formats.content import Content, Limits, Unreadable
 
-__all__ = ["Content", "Limits", "Unreadable", "abilities", "is_document", "read"]
+__all__ = ["REVISION", "Content", "Limits", "Unreadable", "abilities", "is_document", "read"]
 
-_REVISION = 5
+REVISION = 6
 """Raise this when a reader improves, and every file is read again at the next sync."""
 
 _READERS = {
@@ -60,7 +60,7 @@ def is_document(suffix: str) -> bool:
 def abilities() -> dict[str, object]:
     """By suffix, all but the file that decides what is read from it."""
     installed = {program: bool(shutil.which(program)) for program in set(_PROGRAMS.values())}
-    return {suffix: (_REVISION, installed.get(_PROGRAMS.get(suffix, ""))) for suffix in _READERS}
+    return {suffix: (REVISION, installed.get(_PROGRAMS.get(suffix, ""))) for suffix in _READERS}
 
 
 def read(suffix: str, data: bytes, limits: Limits | None = None) -> Content:

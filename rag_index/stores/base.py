@@ -11,6 +11,7 @@ from typing import Protocol
 
 from rag_index.access import Audience, Scope
 from rag_index.documents import DocumentInfo
+from rag_index.editions.status import Status
 from rag_index.encoders import Floats
 from rag_index.errors import RagError
 from rag_index.passages import Passage
@@ -88,6 +89,8 @@ class SourceState:
     """Names the settings that should decide who reads what."""
     applied: str = ""
     """Names the settings that did, at the last listing."""
+    compared: bool = False
+    """Whether its documents have been compared, so that old editions are known."""
     complete: bool = False
     """Whether it has been read through once, so that what is not found is not there."""
 
@@ -95,6 +98,10 @@ class SourceState:
     def is_closed(self) -> bool:
         """Its documents have rights from settings that have been replaced."""
         return bool(self.wanted and self.applied and self.wanted != self.applied)
+
+    @property
+    def is_searchable(self) -> bool:
+        return not self.is_closed and (self.compared or not self.applied)
 
 
 class Store(Protocol):
@@ -140,6 +147,8 @@ class Store(Protocol):
         """
 
     def restrict(self, collection: str, audiences: Mapping[str, Audience]) -> None: ...
+
+    def set_statuses(self, collection: str, statuses: Mapping[str, Status]) -> None: ...
 
     def delete(self, collection: str, ids: Collection[str]) -> None: ...
 

@@ -7,11 +7,12 @@ from typing import Any
 
 from rag_index.access import Audience
 from rag_index.documents import DocumentInfo
+from rag_index.editions.status import status_from
 from rag_index.stores.base import SourceState
 
-INFO = "id, version, collection, source, path, title, url, audience, fingerprint"
+INFO = "id, version, collection, source, path, title, url, audience, fingerprint, clues, status"
 """The columns, in the order of a row."""
-SOURCE = "collection, source, wanted, applied, complete"
+SOURCE = "collection, source, wanted, applied, compared, complete"
 
 
 @lru_cache(maxsize=1024)
@@ -21,20 +22,22 @@ def audience_from(text: str) -> Audience:
 
 def to_row(info: DocumentInfo) -> tuple[str, ...]:
     place = (info.collection, info.source, info.path, info.title, info.url)
-    return (info.id, info.version, *place, json.dumps(info.audience.lists), info.fingerprint)
+    rest = (json.dumps(info.audience.lists), info.fingerprint, info.clues, info.status.to_json())
+    return (info.id, info.version, *place, *rest)
 
 
 def from_row(row: Sequence[Any]) -> DocumentInfo:
-    id_, version, collection, source, path, title, url, audience, fingerprint = row
+    id_, version, collection, source, path, title, url, audience, fingerprint, clues, status = row
+    place = (collection, source, path, title, url)
     return DocumentInfo(
-        id_, version, collection, source, path, title, url, audience_from(audience), fingerprint
+        id_, version, *place, audience_from(audience), fingerprint, clues, status_from(status)
     )
 
 
 def source_states(rows: Iterable[Sequence[Any]]) -> dict[tuple[str, str], SourceState]:
     return {
-        (collection, source): SourceState(wanted, applied, bool(complete))
-        for collection, source, wanted, applied, complete in rows
+        (collection, source): SourceState(wanted, applied, bool(compared), bool(complete))
+        for collection, source, wanted, applied, compared, complete in rows
     }
 
 

@@ -6,6 +6,7 @@ from rag_index.text.forms import stem, words
 
 _MAX_WORD_CHARS = 40  # longer ones are hashes and encoded data; their start tells them apart
 _ACRONYM = re.compile(r"\b[A-ZА-Я]{2,3}\b")
+_DOTTED = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){1,4}(?!\d)")
 
 STOP_WORDS = frozenset(
     words(
@@ -28,8 +29,10 @@ STOP_WORDS = frozenset(
 def terms(text: str) -> list[str]:
     """The stems of all but stop words. In capitals those are names: IT, US, ПО."""
     acronyms = () if text.isupper() and " " in text else set(map(str.lower, _ACRONYM.findall(text)))
-    return [
+    found = [
         stem(word[:_MAX_WORD_CHARS])
         for word in words(text)
         if word not in STOP_WORDS or word in acronyms
     ]
+    # Clause 4.2 is not clause 2.4. A term holds only letters and digits.
+    return found + [number.replace(".", "x") for number in _DOTTED.findall(text)]

@@ -26,7 +26,8 @@ def test_a_confident_draft_of_a_trusted_intent_is_sent():
 
 def test_every_reason_that_applies_is_recorded():
     record = Earned(first_interaction=True, autonomous=False, sampling_rate=0.1, roll=0.0)
-    facts = Facts(0.69, trigger_word=True, injection=True, previously_rejected=True, earned=record)
+    risks = ("trigger_word", "injection", "previously_rejected", "edition_in_doubt")
+    facts = Facts(0.69, earned=record, **dict.fromkeys(risks, True))
     assert set(hold_reasons(facts, 0.7)) == set(Reason) - {Reason.SAMPLED}
 
 

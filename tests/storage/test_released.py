@@ -110,3 +110,18 @@ def test_erasure_finds_a_speaker_and_a_waiting_message_as_that_format_named_them
     with closing(databases.open_database(released)) as db:
         counts = erase(released, db, clock, TENANT, users=[speaker])
     assert (counts["meetings"], counts["messages"]) == (1, 1)
+
+
+@pytest.mark.anyio
+async def test_its_next_sync_sets_old_editions_aside(released, encoders, clock):
+    page = released.folder / "hr/benefits.md"
+    text = page.read_text()
+    page.with_name("benefits 2027.md").write_text(text.replace("dental", "eye"))
+    page.write_text(text + "\n\nEffective from 1 May 2020.\n")
+    async with running(released, encoders, clock=clock) as site:
+        gateway = site.gateway
+        (verified,) = gateway.review.verified.page(gateway.accounts.active("vera"), Paging()).items
+        reports = sync_all(released, gateway.index, gateway.db, clock=clock)
+        reply = await site.ask(verified.questions[0], user="olga")
+    assert [each.path for report in reports for each in report.set_aside] == ["benefits.md"]
+    assert "dental" not in reply.body.decode()

@@ -67,7 +67,7 @@ HELD_FOR = {
     reason: approvals.c.reasons.like(literal_column(f"'%{reason}%'"))
     for reason in (
         *("low_confidence", "trigger_word", "injection", "previously_rejected"),
-        *("first_interaction", "not_autonomous", "sampled"),
+        *("first_interaction", "not_autonomous", "sampled", "edition_in_doubt"),
     )
 }
 """A condition for each reason. Each has indexes, so that a rare reason is found at once."""

@@ -79,6 +79,12 @@ _MIGRATIONS = (
     INSERT INTO rag_index.sources (collection, source, complete)
     SELECT DISTINCT collection, source, true FROM rag_index.documents;
     """,
+    """
+    ALTER TABLE rag_index.documents
+        ADD clues text NOT NULL DEFAULT '{}', ADD status text NOT NULL DEFAULT '{}';
+    ALTER TABLE rag_index.sources ADD compared boolean NOT NULL DEFAULT false;
+    UPDATE rag_index.sources SET compared = complete;
+    """,
 )
 
 

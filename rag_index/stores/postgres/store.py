@@ -6,6 +6,7 @@ from typing import Any
 
 from rag_index.access import Audience, Scope
 from rag_index.documents import DocumentInfo
+from rag_index.editions.status import Status
 from rag_index.encoders import Floats
 from rag_index.passages import Passage
 from rag_index.stores.base import (
@@ -129,6 +130,13 @@ class PostgresStore:
             with self._change() as (conn, _):
                 found = _documents(conn, collection, audiences)
                 writing.restrict(conn, {info: audiences[info.id] for info in found})
+
+    def set_statuses(self, collection: str, statuses: Mapping[str, Status]) -> None:
+        with self._connections.transaction(write=True) as conn:
+            conn.cursor().executemany(
+                "UPDATE rag_index.documents SET status = %s WHERE collection = %s AND id = %s",
+                [(new.to_json(), collection, id_) for id_, new in statuses.items()],
+            )
 
     def delete(self, collection: str, ids: Collection[str]) -> None:
         if ids:

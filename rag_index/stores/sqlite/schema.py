@@ -80,3 +80,11 @@ def add_source_states(db: Database) -> None:
         "INSERT INTO sources (collection, source, complete)"
         " SELECT DISTINCT collection, source, 1 FROM documents"
     )
+
+
+@migrations()
+def add_editions(db: Database) -> None:
+    db.execute("ALTER TABLE documents ADD clues TEXT NOT NULL DEFAULT '{}'")
+    db.execute("ALTER TABLE documents ADD status TEXT NOT NULL DEFAULT '{}'")
+    db.execute("ALTER TABLE sources ADD compared INTEGER NOT NULL DEFAULT 0")
+    db.execute("UPDATE sources SET compared = complete")

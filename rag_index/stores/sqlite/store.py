@@ -11,6 +11,7 @@ from typing import Any
 
 from rag_index.access import Audience, Scope
 from rag_index.documents import DocumentInfo
+from rag_index.editions.status import Status
 from rag_index.encoders import Floats
 from rag_index.passages import Passage
 from rag_index.stores.base import (
@@ -139,7 +140,7 @@ class SqliteStore:
             for info, entries in documents.items():
                 _delete(conn, info.collection, [info.id])
                 document = conn.execute(
-                    f"INSERT INTO documents ({INFO}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    f"INSERT INTO documents ({INFO}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     to_row(info),
                 ).lastrowid
                 for entry in entries:
@@ -160,6 +161,13 @@ class SqliteStore:
             conn.executemany(
                 "UPDATE documents SET audience = ? WHERE collection = ? AND id = ?",
                 [(json.dumps(new.lists), collection, id_) for id_, new in audiences.items()],
+            )
+
+    def set_statuses(self, collection: str, statuses: Mapping[str, Status]) -> None:
+        with self._connections.transaction(write=True) as conn:
+            conn.executemany(
+                "UPDATE documents SET status = ? WHERE collection = ? AND id = ?",
+                [(new.to_json(), collection, id_) for id_, new in statuses.items()],
             )
 
     def delete(self, collection: str, ids: Collection[str]) -> None:

@@ -5,6 +5,7 @@ from starlette.responses import Response
 from gateway.config.sources import SourceSettings
 from gateway.drafts import Asker
 from gateway.indexing import last_reports
+from gateway.indexing.summary import why
 from gateway.review.paging import MAX_PAGE, Paging
 from gateway.review.sources import MAX_ANSWER_CHARS
 from gateway.web.console import reuse
@@ -70,7 +71,9 @@ def show_sources(request: ConsoleRequest) -> Response:
     with gateway.db.read() as conn:
         reports = {report.source: report for report in last_reports(conn, reviewer.tenant)}
     sources = filter(sees, gateway.settings.tenants[reviewer.tenant].sources)
-    return request.show("sources", sources=[(each, reports.get(each.key)) for each in sources])
+    return request.show(
+        "sources", why=why, sources=[(each, reports.get(each.key)) for each in sources]
+    )
 
 
 def _done(request: ConsoleRequest, key: str, path: str) -> Response:

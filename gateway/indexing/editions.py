@@ -1,0 +1,59 @@
+"""Comparing a tenant's documents under the operator's rulings, and reporting what is set aside."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import date
+from pathlib import PurePosixPath
+
+from gateway.config import Settings
+from rag_index import Index
+from rag_index.documents import DocumentInfo
+from rag_index.sync_report import SetAside
+
+
+def compare(
+    settings: Settings, index: Index, tenant: str, today: date
+) -> dict[str, list[SetAside]]:
+    """By source."""
+
+    def ruling(document: DocumentInfo) -> bool | None:
+        if not (source := settings.source(tenant, document.source)):
+            return False  # It is about to be dropped, and must displace nothing.
+        if _matches(document.path, source.out_of_force):
+            return False
+        return _matches(document.path, source.in_force) or None
+
+    documents = {each.id: each for each in index.compare_editions(tenant, ruling)}
+    found: dict[str, list[SetAside]] = defaultdict(list)
+    for each in sorted(documents.values(), key=lambda each: each.path):
+        if aside := _set_aside(each, documents, today):
+            found[each.source].append(aside)
+    return found
+
+
+def _matches(path: str, patterns: Iterable[str]) -> bool:
+    own = PurePosixPath(_folded(path))
+    return any(step.match(_folded(each)) for each in patterns for step in (own, *own.parents[:-1]))
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold().replace("\\", "/")
+
+
+def _set_aside(
+    document: DocumentInfo, documents: Mapping[str, DocumentInfo], today: date
+) -> SetAside | None:
+    status = document.status
+
+    def paths(ids: Iterable[str]) -> tuple[str, ...]:
+        others = (documents[other] for other in ids)
+        return tuple(other.path for other in others if other.status.is_in_force(today))
+
+    if status.has_ended(today):
+        return SetAside(document.path, document.title, status.cause, paths(status.instead))
+    if status.is_future(today):
+        return SetAside(document.path, document.title, "future", (), status.starts)
+    if rivals := paths(status.rivals):
+        return SetAside(document.path, document.title, "disagrees", rivals)
+    return None

@@ -1,0 +1,168 @@
+"""Which documents are editions of one, and which of them is in force."""
+
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rag_index import formats
+from rag_index.access import EVERYONE, Audience
+from rag_index.documents import Document
+from rag_index.editions.dates import dates
+from rag_index.editions.families import compare
+
+TODAY = date(2027, 1, 2)
+BODY = """Book every trip through the portal a week before you leave. The daily allowance is {}
+pounds and covers meals and local transport. Keep all receipts, and send your claim to the
+finance team within ten days after you return."""
+RUSSIAN = """Поездку оформляют через портал за неделю до отъезда. Суточные составляют {} рублей и
+покрывают питание и местный транспорт. Сохраняйте чеки и сдайте отчёт в бухгалтерию в течение десяти
+дней после возвращения."""
+
+
+def page(path, opening="", title="Travel policy", body=BODY):
+    content = formats.read(".md", f"# {title}\n\n{opening}\n\n{body.format(len(path))}".encode())
+    return Document(
+        "acme", "docs", path, content.title, Audience.of([EVERYONE]), content.blocks
+    ).info
+
+
+def russian(path, opening="", title="Положение о командировках"):
+    return page(path, opening, title, RUSSIAN)
+
+
+def statuses(*documents, rulings=()):
+    ids = {each.path: each.id for each in documents}
+    found = compare(documents, {ids[path]: ruled for path, ruled in dict(rulings).items()})
+    return [found[each.id] for each in documents]
+
+
+def in_force(*documents, today=TODAY, **options):
+    return [status.is_in_force(today) for status in statuses(*documents, **options)]
+
+
+@pytest.mark.parametrize(
+    ("text", "iso"),
+    [
+        ("от 19.05.2021", "2021-05-19"),
+        ("«02» сентября 2025 г.", "2025-09-02"),
+        ("1st of march 2026", "2026-03-01"),
+        ("march 14, 2026", "2026-03-14"),
+        ("policy_2026-03-14_final", "2026-03-14"),
+        ("03/14/2026", "2026-03-14"),
+        ("май 2024", "2024-05"),
+        ("rates 2026", "2026"),
+    ],
+)
+def test_a_date_is_as_exact_as_it_was_written(text, iso):
+    assert [each.iso for each in dates(text)] == [iso]
+
+
+@given(st.text("0123456789.-/_ маяmay,", max_size=40))
+def test_dates_are_real_and_never_overlap(text):
+    reached = 0
+    for start, end, iso in dates(text):
+        assert reached <= start < end
+        assert date.fromisoformat((iso + "-01-01")[:10])
+        reached = end
+
+
+FAMILIES = {
+    "years": (page("Travel 2024.md"), page("Travel policy 2026.md")),
+    "versions": (page("Travel v1.9.md"), page("Travel v1.10.md")),
+    "a mark": (russian("Командировки (старая).md"), russian("Командировки.md")),
+    "a folder": (russian("Кадры/Архив/Командировки.md"), russian("Кадры/Командировки.md")),
+    "a stamp": (page("Travel final.md", "SUPERSEDED"), page("Travel (2).md")),
+    "a draft": (page("Travel 2026.md", "DRAFT"), page("Travel policy 2025.md")),
+    "dates in the text, against the name": (
+        page("Travel NEW.md", "Effective from 1 March 2024."),
+        page("Travel.md", "Effective from 1 March 2026."),
+    ),
+    "a repeal by number": (
+        russian("a.md", "Утверждено приказом № 47-ОД от 19.05.2021"),
+        page("b.md", "Приказ № 47-ОД признать утратившим силу.", "Приказ", "Без приложений."),
+    ),
+    "a repeal by title": (
+        page("a.md"),
+        page("b.md", "This guide supersedes the Travel policy.", "On the road", "Be frugal."),
+    ),
+}
+
+
+@pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
+def test_only_the_later_edition_is_in_force(family):
+    assert in_force(*family) == [False, True]
+    assert in_force(*reversed(family)) == [True, False]
+
+
+LOOK_ALIKES = {
+    "a translation": (russian("Travel 2024.md"), page("Travel EN 2026.md")),
+    "cities": (russian("Самара 2024/Командировки.md"), russian("Казань 2026/Командировки.md")),
+    "yearly reports": (
+        page("Archive/Report 2024.md", title="Travel report 2024"),
+        page("Travel report 2025.md", title="Travel report 2025"),
+    ),
+    "clients": (
+        page("Terms.md", "Agreed with Vega on 1 May 2024."),
+        page("Terms (1).md", "Agreed with Orion on 1 May 2026."),
+    ),
+    "versions of an API": (
+        page("v1/guide.md", title="Booking API v1"),
+        page("v2/new guide.md", title="Booking API v2"),
+    ),
+    "an amendment": (
+        page("a.md"),
+        page("b.md", "This replaces clause 2 of the Travel policy.", "Amendment", "It is 9."),
+    ),
+    "a denial": (
+        page("a.md"),
+        page("b.md", "This does not replace the Travel policy.", "Tips", "Pack lightly."),
+    ),
+    "something in it is withdrawn": (
+        page("a.md", "Withdrawn bookings are refunded."),
+        page("b.md", "The offer is valid until 1 May 2020.", "Gym", "Ask at the desk."),
+    ),
+}
+
+
+@pytest.mark.parametrize("pair", LOOK_ALIKES.values(), ids=LOOK_ALIKES)
+def test_look_alikes_are_left_alone(pair):
+    assert [(s.is_in_force(TODAY), s.rivals) for s in statuses(*pair)] == [(True, ())] * 2
+
+
+def test_an_edition_waits_for_its_day():
+    family = page("Travel.md"), page("Travel NEW.md", "Effective from 1 July 2027.")
+    assert in_force(*family, today=date(2027, 6, 30)) == [True, False]
+    assert in_force(*family, today=date(2027, 7, 1)) == [False, True]
+
+
+def test_twins_in_no_known_order_are_rivals_until_the_operator_rules():
+    one, other = page("HR/Travel.md"), page("Shared/Useful/Travel.md")
+    assert [status.rivals for status in statuses(one, other)] == [(other.id,), (one.id,)]
+    assert in_force(one, other, rulings={one.path: True}) == [True, False]
+    both = statuses(one, other, rulings={one.path: True, other.path: True})
+    assert [(s.is_in_force(TODAY), s.rivals) for s in both] == [(True, ())] * 2
+
+
+def test_namesakes_are_labelled_by_what_differs_in_their_paths():
+    paths = ("Offices/Travel policy - Samara.md", "Vega/travel.md", "Orion/travel.md")
+    assert [each.label for each in statuses(*map(page, paths))] == ["Samara", "Vega", "Orion"]
+
+
+names = st.builds(
+    "{}Travel{}.md".format,
+    st.sampled_from(["", "Archive/", "2025/", "HR/"]),
+    st.sampled_from(["", " 2024", " 2026", " v2", " v3", " old", " final", " (1)"]),
+)
+openings = st.sampled_from(["", "Approved on 1 May 2023.", "Version 4", "Effective 1 June 2025."])
+
+
+@given(st.dictionaries(names, openings, min_size=2, max_size=4), st.randoms())
+def test_the_order_of_a_listing_does_not_matter_and_a_family_is_never_hidden_whole(files, random):
+    family = [page(*each) for each in files.items()]
+    shuffled = random.sample(family, len(family))
+    assert any(in_force(*family))
+    assert dict(zip(family, in_force(*family), strict=True)) == dict(
+        zip(shuffled, in_force(*shuffled), strict=True)
+    )

@@ -1,0 +1,146 @@
+"""Old and new editions, as an asker, a reviewer and an admin meet them."""
+
+import pytest
+
+from gateway.indexing.pushed import Pushed
+from gateway.indexing.summary import describe
+from rag_index import formats
+from tests.sources.company import FOLDER, PUSH, ask
+from tests.support.clock import DAY
+
+pytestmark = pytest.mark.anyio
+
+ASKED = "What is the daily allowance on a business trip?"
+
+
+def policy(pounds, opening=""):
+    return (
+        f"# Travel policy\n\n{opening}\n\n## Booking\n\nBook every trip through the portal, a week"
+        f" before you leave.\n\n## Allowance\n\nThe daily allowance on a business trip is {pounds}"
+        " pounds.\n\n## Claims\n\nSend your receipts to the finance team within ten days.\n"
+    )
+
+
+@pytest.fixture
+def editions(company):
+    company.write("Travel 2024.md", policy(30))
+    company.write("Travel 2026.md", policy(45))
+    return company.sync()
+
+
+async def test_the_edition_in_force_answers_and_the_old_one_only_when_asked_for(editions, serve):
+    assert "set aside: Travel 2024.md: there is a later edition (see Travel 2026.md)" in describe(
+        editions
+    )
+    async with serve() as site:
+        now = (await ask(site, "anna", ASKED)).reply
+        then = await ask(site, "anna", "What was the daily allowance on a business trip in 2024?")
+        joined = await ask(site, "anna", f"I joined in 2024. {ASKED}")
+    assert "45 pounds" in now.answer
+    assert now.citations[0].title == "Travel policy (2026) › Allowance"
+    assert then.reply.answer.startswith("This is from an edition that is no longer in force:")
+    assert "30 pounds" in then.reply.answer
+    assert "30 pounds" not in joined.reply.answer
+
+
+async def test_who_may_not_read_the_new_edition_gets_the_ordinary_held_reply(company, serve):
+    company.configure(FOLDER | {"narrow": {"Travel 2026.md": ["group:hr"]}})
+    company.write("Travel 2024.md", policy(30))
+    company.write("Travel 2026.md", policy(45))
+    company.write("Lawsuits.md", "# Lawsuits\n\nTell the lawyers about a lawsuit at once.")
+    company.sync()
+    async with serve() as site:
+        held, other = [
+            await ask(site, "boris", text) for text in (ASKED, "Who is told of a lawsuit?")
+        ]
+        assert "45 pounds" in (await ask(site, "anna", ASKED)).reply.answer
+    assert held.outcome == other.outcome == "held"
+    assert held.reply.answer[:40] == other.reply.answer[:40]
+    assert not any(word in held.body.decode() for word in ("pounds", "Travel", "edition"))
+
+
+async def test_twins_are_held_only_where_they_differ_and_the_reviewer_sees_both(company, serve):
+    company.write("HR/Travel.md", policy(30))
+    company.write("Shared/Travel.md", policy(45))
+    company.sync()
+    async with serve() as site:
+        agreed = await ask(site, "anna", "When do I send my receipts to the finance team?")
+        held = await ask(site, "anna", ASKED)
+        item = await site.http.get(f"/api/v1/approvals/{held.approval_id}")
+    assert (agreed.outcome, held.outcome) == ("answered", "held")
+    assert item.json()["reasons"] == ["edition_in_doubt"]
+    assert "30 pounds" in item.text
+    assert "45 pounds" in item.text
+
+
+async def test_the_operator_overrules_it(company, editions, serve):
+    company.configure(FOLDER | {"out_of_force": ["travel 2026.*"]})
+    [aside] = company.sync().set_aside
+    assert (aside.path, aside.cause) == ("Travel 2026.md", "operator")
+    async with serve() as site:
+        assert "30 pounds" in (await ask(site, "anna", ASKED)).reply.answer
+    company.configure(FOLDER | {"in_force": ["*"]})
+    assert not company.sync().set_aside
+
+
+async def test_an_edition_takes_force_on_its_day_with_no_sync(company, clock, serve):
+    company.write("Travel.md", policy(30))
+    company.write("Travel new.md", policy(45, "Effective from 20 January 2027."))
+    company.sync()
+    async with serve() as site:
+        assert "30 pounds" in (await ask(site, "anna", ASKED)).reply.answer
+        clock.advance(6 * DAY)
+        assert "45 pounds" in (await ask(site, "anna", ASKED)).reply.answer
+
+
+async def test_an_old_edition_answers_again_when_the_new_one_is_deleted(company, editions):
+    (company.docs / "Travel 2026.md").unlink()
+    assert not company.sync().set_aside
+    assert "30 pounds" in company.found("anna", ASKED)
+
+
+async def test_a_new_edition_withdraws_what_was_approved_from_the_old(company, serve):
+    company.configure(FOLDER | {"review": "full"})
+    company.write("Travel 2024.md", policy(30))
+    company.sync()
+    async with serve() as site:
+        approval = f"/api/v1/approvals/{(await ask(site, 'anna', ASKED)).approval_id}/approve"
+        (await site.http.post(approval, json={"reusable": True})).raise_for_status()
+        assert "30 pounds" in (await ask(site, "boris", ASKED)).reply.answer
+        company.write("Travel 2026.md", policy(45))
+        company.sync()
+        for user in ("anna", "boris"):
+            assert "30 pounds" not in (await ask(site, user, ASKED)).body.decode()
+
+
+async def test_an_answer_approved_about_the_old_edition_is_not_given_for_today(company, serve):
+    company.configure(FOLDER | {"review": "full"})
+    company.write("Travel 2024.md", policy(30))
+    company.write("Travel 2026.md", policy(45))
+    company.sync()
+    async with serve() as site:
+        held = await ask(site, "anna", "What was the daily allowance on a business trip earlier?")
+        old = await ask(site, "anna", "What is the daily allowance in the previous travel policy?")
+        for item in (held, old):
+            approval = f"/api/v1/approvals/{item.approval_id}/approve"
+            (await site.http.post(approval, json={"reusable": True})).raise_for_status()
+        for text in (ASKED, "What is the daily allowance in the travel policy?"):
+            assert "30 pounds" not in (await ask(site, "boris", text)).body.decode()
+
+
+async def test_a_pushed_edition_makes_a_sync_due_which_sets_the_old_one_aside(company, scheduled):
+    company.configure(PUSH)
+    company.sync()
+    pushed = Pushed(company.db, company.index, company.settings, "acme", "crm")
+    for path, pounds in (("travel/2024", 30), ("travel/2026", 45)):
+        pushed.put(path, formats.read(".md", policy(pounds, f"Version {pounds}").encode()), None, 0)
+    await company.sync_job().run()
+    assert "30 pounds" not in company.found("anna", ASKED)
+
+
+def test_files_that_only_their_names_tell_apart_are_found_by_them(company):
+    for client, days in (("Vega", 14), ("Orion", 45)):
+        company.write(f"{client}/contract.md", f"# Contract\n\nInvoices are paid in {days} days.")
+    company.sync()
+    for client, days in (("Vega", 14), ("Orion", 45)):
+        assert str(days) in company.hits("anna", f"When does {client} pay invoices?")[0].text
