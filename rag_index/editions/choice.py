@@ -6,11 +6,10 @@ from datetime import date
 from typing import Literal
 
 from rag_index.documents import DocumentInfo
-from rag_index.editions.clues import VERSION
 from rag_index.editions.dates import dates
+from rag_index.editions.phrases import versions
 from rag_index.stores.base import Candidate
-from rag_index.text import lemmas, normalize, terms
-from rag_index.text.numerals import ORDINALS, by_name
+from rag_index.text import normalize, terms
 
 Standing = Literal["in force", "asked for", "doubtful"]
 Readable = Callable[[Collection[str]], list[DocumentInfo]]
@@ -30,8 +29,6 @@ _FUTURE = re.compile(rf"\b(?:upcoming|future|next|будущ\w+|следующ\w
 _ANOTHER_TIME = re.compile(
     rf"\b(?:{_DOCUMENT}|(?:was|were|did|will|был\w?|буд[еу]т|стан[еу]т|действовал\w?)\b)"
 )
-_NUMBERED = re.compile(r"(\w+) (?:edition|revision|version|редакци|верси)")
-_ORDINALS = by_name(ORDINALS)
 
 
 class Choice:
@@ -88,10 +85,4 @@ class Choice:
         """A year counts only if the question is about that time: "I joined in 2023" is not."""
         text = self._question
         years = {each.iso[:4] for each in dates(text)} if _ANOTHER_TIME.search(text) else set()
-        numbers = [
-            match[1] or match[2]
-            for match in VERSION.finditer(re.sub("(редакци|верси)\\w+", "ред", text))
-        ]
-        for word in _NUMBERED.findall(text):
-            numbers += (str(_ORDINALS[form]) for form in (word, *lemmas(word)) if form in _ORDINALS)
-        return years | {f"v{number}" for number in numbers}
+        return years | {f"v{number}" for number in versions(text)}

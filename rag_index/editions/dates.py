@@ -26,6 +26,7 @@ _FORMS = [
         rf"{_DAY}[»\"”_ ]+(?:of )?{_MONTH},? {_YEAR}",
         rf"{_MONTH} {_DAY},? {_YEAR}",
         rf"{_MONTH},?[ _-]{_YEAR}",
+        rf"{_YEAR}[-–/_](?:20)?[2-9]\d(?!\d)",  # A season, such as 2026-27.
         _YEAR,
     )
 ]

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rag_index.editions.clues import VERSION
 from rag_index.editions.dates import dates
+from rag_index.editions.phrases import VERSION, versions
 from rag_index.text import normalize, terms, words
 
 
@@ -91,7 +91,7 @@ def read_name(text: str) -> Name:
     for each in reversed(dated):
         text = f"{text[: each.start]}|{text[each.end :]}"
     found = VERSION.search(text)
-    version = found[1] or found[2] if found else ""
+    version = versions(found[0])[0] if found else ""
     subject: set[str] = set()
     if found and _PRODUCTS.intersection(terms(text[: found.start()])[-1:]):
         subject, version = {f"v{version}"}, ""
@@ -107,4 +107,4 @@ def read_name(text: str) -> Name:
         subject.update(own)
     date = max((each.iso for each in dated), default="")
     flags = (bool(marks & kind) for kind in (_OLD, _NEW, _DRAFT))
-    return Name(frozenset(subject), date, version.replace("_", "."), *flags)
+    return Name(frozenset(subject), date, version, *flags)

@@ -78,14 +78,14 @@ class Profile:
 
     @cached_property
     def version(self) -> tuple[int, ...]:
-        parts = (self.file.version or self.title.version or self.clues.version).replace("_", ".")
-        return tuple(int(p) if p.isdigit() else ord(p) - 96 for p in parts.split(".") if p)
+        written = self.file.version or self.title.version or self.clues.version
+        return tuple(int(part) for part in written.split(".") if part)
 
     @cached_property
     def naming(self) -> frozenset[str]:
         """Every term by which it is called."""
         places = (term for folder in self.folders for term in folder.subject)
-        return self.title.subject.union(self.file.subject, places, self.clues.names)
+        return self.title.subject.union(self.file.subject, places, self.clues.names, *self.topics)
 
 
 def are_editions(one: Profile, other: Profile) -> bool:
@@ -120,7 +120,7 @@ def order(one: Profile, other: Profile) -> int:
         return votes.pop() if len(votes) == 1 else 0
     hints = {
         compared(a.updated or one.date, b.updated or other.date),
-        _sign(one.version or (1,), other.version or (1,)),
+        _is_numbered_on(one) - _is_numbered_on(other),
         _supersedes(one) - _supersedes(other),
         _is_new(one) - _is_new(other),
     } - {0}
@@ -166,7 +166,10 @@ def _are_parallel(one: Profile, other: Profile) -> bool:
         return False
     if set(one.clues.references) & set(other.clues.references):
         return False
-    return bool(_apart(one, other) and _apart(other, one))
+    apart = _apart(one, other), _apart(other, one)
+    # `Returns` beside `Returns - Christmas`, where the text is of Christmas too.
+    echoed = (words & set(e.clues.echoes) for words, e in zip(apart, (one, other), strict=True))
+    return all(apart) or (one.folders == other.folders and any(echoed))
 
 
 def _apart(one: Profile, other: Profile) -> frozenset[str]:
@@ -186,6 +189,11 @@ def _is_marked(*profiles: Profile) -> bool:
 
 def _supersedes(profile: Profile) -> bool:
     return any(map(_SUPERSEDES_ALL.search, profile.clues.repeals))
+
+
+def _is_numbered_on(profile: Profile) -> bool:
+    """`Travel v2` is later than `Travel`."""
+    return bool(profile.file.version or profile.title.version) and profile.version > (1, 0)
 
 
 def _is_new(profile: Profile) -> bool:

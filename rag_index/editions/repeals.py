@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rag_index.editions.clues import REPEALS, VERSION, overlap, references
+from rag_index.editions import phrases
+from rag_index.editions.clues import overlap
 from rag_index.editions.dates import compared, dates, first_day
 from rag_index.editions.names import GENERIC
 from rag_index.editions.pairs import Profile
@@ -18,7 +19,7 @@ _PART = re.compile(
 )
 _NOT = re.compile(r"(?:\bnot|n't|\bnever|\bне|\bnothing in .*)\s+(?:\w+ )?$")
 _PASSIVE = re.compile(r"(?:ed|n) by\b")
-_FROM = re.compile(r"(?:\bс|\bfrom|\bon|\bas of|\beffective)\W+$")
+_FROM = re.compile(rf"{phrases.FROM}|\bon $")
 _COPIES = 0.9
 
 
@@ -48,15 +49,15 @@ def repeals(profiles: Sequence[Profile]) -> dict[str, Repeal]:
 
 
 def _targets(by: Profile, sentence: str, named: dict[str, list[Profile]]) -> Iterator[Profile]:
-    verb = REPEALS.search(sentence)
+    verb = phrases.REPEALS.search(sentence)
     if not verb or _PART.search(sentence) or _NOT.search(sentence[: verb.start()]):
         return
     # Only one side of "A replaces B", or of "B is replaced by A", is repealed.
     if passive := _PASSIVE.search(sentence, verb.start()):
         sentence = sentence[: passive.start()]
-    elif re.match(r"supersede|replaces|замен|взамен|отменяет|cancels", verb[0]):
+    elif phrases.REPEALS_WHAT_FOLLOWS.match(verb[0]):
         sentence = sentence[verb.start() :]
-    said, numbers = terms(sentence), references(sentence)
+    said, numbers = terms(sentence), phrases.references(sentence)
     found = {e.document.id: e for word in (*said, *numbers) for e in named.get(word, ())}.values()
     others = [each for each in found if _may_precede(each, by)]
     numbered = [each for each in others if set(numbers) & set(each.clues.references)]
@@ -92,8 +93,8 @@ def _agrees(target: Profile, sentence: str) -> bool:
     """A year or a version in the sentence must be the target's, if it has any."""
     years = {e.iso[:4] for e in dates(sentence) if not _FROM.search(sentence[: e.start])}
     own = {day[:4] for day in (target.named_date, target.clues.starts, target.clues.signed) if day}
-    version = VERSION.search(sentence)
-    is_other = version and target.clues.version and version[1] != target.clues.version
+    versions = phrases.versions(sentence)
+    is_other = versions and target.clues.version and target.clues.version not in versions
     return not (is_other or (years and own and years.isdisjoint(own)))
 
 

@@ -83,6 +83,19 @@ FAMILIES = {
         russian("a.md", "Утверждено приказом № 47-ОД от 19.05.2021"),
         page("b.md", "Приказ № 47-ОД признать утратившим силу.", "Приказ", "Без приложений."),
     ),
+    "a banner": (
+        page("a.md", "Heads up: we don't maintain this page any more."),
+        page("b.md", title="On the road", body="Be frugal."),
+    ),
+    "a change log": (
+        page("Pack/Travel.md", body=BODY + "\n\n2023-02-06: first issue"),
+        page("HR/Travel.md", body=BODY + "\n\n2023-02-06: first issue\n\n2026-08-11: new rates"),
+    ),
+    "ordinals": (page("Travel LATEST.md", "Second edition"), page("Travel.md", "Third edition")),
+    "a standard's number": (
+        russian("a.md", title="СТО 7.04-2019. Поездки"),
+        page("b.md", "Взамен СТО 7.04-2019.", "СТО 7.04-2024. Выезды", "Ездите поездом."),
+    ),
     "a repeal by title": (
         page("a.md"),
         page("b.md", "This guide supersedes the Travel policy.", "On the road", "Be frugal."),
@@ -131,8 +144,16 @@ def test_look_alikes_are_left_alone(pair):
     assert [(s.is_in_force(TODAY), s.rivals) for s in statuses(*pair)] == [(True, ())] * 2
 
 
-def test_an_edition_waits_for_its_day():
-    family = page("Travel.md"), page("Travel NEW.md", "Effective from 1 July 2027.")
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Effective from 1 July 2027.",
+        "The rates apply to trips made starting 1 July 2027.",
+        "It replaces the old rates with effect from the week beginning 1 July 2027.",
+    ],
+)
+def test_an_edition_waits_for_its_day(opening):
+    family = page("Travel.md"), page("Travel NEW.md", opening)
     assert in_force(*family, today=date(2027, 6, 30)) == [True, False]
     assert in_force(*family, today=date(2027, 7, 1)) == [False, True]
 
