@@ -119,9 +119,18 @@ def test_a_street_with_a_house_number_is_masked(address):
     assert mask(f"Адрес: {address}, да.") == f"Адрес: {MASK}, да."
 
 
+@pytest.mark.parametrize("cue", ["I live at", "Her address is", "Address:", "We moved to"])
+@pytest.mark.parametrize("address", ["12 Elm Drive", "7 kings court, flat 2", "4 Old Mill Way"])
+def test_a_street_named_by_an_everyday_word_is_masked_where_somebody_lives(cue, address):
+    assert mask(f"{cue} {address}, yes.") == f"{cue} {MASK}, yes."
+
+
 @pytest.mark.parametrize(
     "text",
     [
+        "look at 2 Google Drive folders",
+        "the 2020 Supreme Court ruling",
+        "we moved to 3 either way",
         "на улице сегодня 15",
         "на улице жара 30 градусов",
         "по шоссе ехать 20",

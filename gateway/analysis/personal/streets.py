@@ -32,14 +32,22 @@ _RUSSIAN = (
 )
 
 _ENGLISH_NAME = (
-    r"(?!(?:the|a|an|on|in|of|to|per|down|across|up|and|or|for|our|this|that"
+    r"(?!(?:the|a|an|on|in|of|to|per|down|across|up|and|or|for|our|this|that|either"
     r"|(?:mile|km|kilomet(?:er|re)|minute|hour|day|week|month|year|lane|percent)s?)\b)"
     r"[a-z][a-z'-]{1,19}"
 )
+_NUMBER_AND_NAME = rf"\d{{1,5}}[a-z]?,? (?:{_ENGLISH_NAME} ){{1,3}}"
+# "2 Google Drive folders" has no address, so the everyday words count only after a cue.
+_AFTER_A_CUE = "|".join(
+    rf"(?<=\b{cue} )"
+    for cue in ("live at", "lives at", "living at", "moved to", "address", "address:", "address is")
+)
 _ENGLISH = (
-    rf"\d{{1,5}}[a-z]?,? (?:{_ENGLISH_NAME} ){{1,3}}"
+    rf"(?:{_NUMBER_AND_NAME}"
     r"(?:street|avenue|boulevard|road(?! ?(?:map|trip|show|block))|lane|terrace|crescent"
-    r"|st|ave|blvd|rd)\b(?:,? (?:apt\.?|apartment|flat) \w{1,5})?"
+    r"|st|ave|blvd|rd)"
+    rf"|(?=\d)(?:{_AFTER_A_CUE}){_NUMBER_AND_NAME}(?:drive|way|court|place|close|square))"
+    r"\b(?:,? (?:apt\.?|apartment|flat) \w{1,5})?"
 )
 _ADDRESS = re.compile(rf"\b(?:(?:{_RUSSIAN}){_FLAT}|{_ENGLISH})")
 
