@@ -52,7 +52,9 @@ class Settlement:
         key = store.room_key(request.tenant_id, request.room_id)
         store.lock_room(conn, key)
         # Read again: another replica may have committed a batch since the draft was made.
-        room = store.load_room(conn, key).resumed(request, self.work.speech, now, self.options)
+        stored = store.load_room(conn, key)
+        room = stored.resumed(request, self.work.speech, now, self.options)
+        is_past = self.is_late and stored.has_moved_past(self.work.speech)
         if erased:
             room.seal(line.key for line in self.work.batch.lines if line.speaker in erased)
             self.work = self.work.without(erased)
@@ -62,14 +64,15 @@ class Settlement:
         record = self._record(conn, room, now)
         state = MeetingState(conn, record, self.review, self.outbox, now)
         store.add_speakers(conn, record.meeting, batch.speakers)
-        span = self._take_notes(record.notes, fresh)
+        span = self._take_notes(record.notes, fresh, is_past=is_past)
         if self.model:
             self._take_model_work(state, span, self.model)
             room.policy = self.work.policy
         found = self._findings(conn, record, state, fresh, set(room.sealed))
 
         room.remember(batch.lines, batch.tail, now)
-        store.save_room(conn, key, room, record.expires_at)
+        if room.meeting == stored.meeting or not is_past:  # Or the present meeting would end.
+            store.save_room(conn, key, room, record.expires_at)
         notes = state.close(notes_changed=bool(fresh and batch.extract.notes))
         shared = rendering.shared_summary(record.notes)
         return Reply(
@@ -99,16 +102,18 @@ class Settlement:
         store.add_meeting(conn, record)
         return record
 
-    def _take_notes(self, notes: RunningNotes, fresh: set[str]) -> BatchRange:
+    def _take_notes(self, notes: RunningNotes, fresh: set[str], *, is_past: bool) -> BatchRange:
         batch = self.work.batch
         # Only new speech shows that someone is here: they may have left after a resent line.
         speech = [line for line in batch.lines if not line.chat and line.key in fresh]
         present = (person.id for person in self.work.request.participants)
-        number = notes.attendance.record(present, speech)
+        if is_past:  # It may show that somebody was away, but not that they are back.
+            present = (person for person in present if notes.attendance.is_here(person))
+        number = notes.attendance.record(list(present), speech)
         # A moderator's rerun brings segments that AGIL had skipped, among ones that we have had.
         # We cannot tell who heard those, so they are only for those who were there throughout.
         newness = [line.key in fresh for line in batch.lines if not line.chat]
-        overtaken = any(line.key not in fresh for line in batch.fresh if not line.chat)
+        overtaken = is_past or any(line.key not in fresh for line in batch.fresh if not line.chat)
         span = BatchRange(1 if overtaken or newness != sorted(newness) else number, number)
         if any(newness):
             notes.mask_endings(batch.beginnings)

@@ -6,6 +6,7 @@ Any worker on this machine stores them.
 
 import fcntl
 import os
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,11 +19,17 @@ from gateway.contract import AnalysisRequest
 
 MOST_BYTES = 256 << 20
 
+_ABANDONED_AFTER = 600
+
 
 @dataclass(frozen=True, slots=True)
 class LateBatch:
     request: AnalysisRequest
     arrived_at: float
+
+    @staticmethod
+    def parse(data: bytes) -> "LateBatch":
+        return _BATCH.validate_json(data)
 
 
 _BATCH = TypeAdapter(LateBatch)
@@ -53,15 +60,22 @@ class LateBatches:
                 partial.unlink()
         return True
 
+    def delete_abandoned(self) -> None:
+        """A process that was killed while it wrote leaves unmasked speech behind."""
+        for file in self._folder.glob("*.partial"):
+            with suppress(FileNotFoundError):
+                if time.time() - file.stat().st_mtime > _ABANDONED_AFTER:
+                    file.unlink()
+
     def waiting(self) -> list[str]:
         """Their names, oldest first."""
         return sorted([*self._unwritten, *(file.name for file in self._folder.glob("*.json"))])
 
     @contextmanager
-    def taking(self, name: str) -> Iterator[LateBatch | None]:
+    def taking(self, name: str) -> Iterator[bytes | None]:
         """The batch, which is deleted if the block ends well. `None` if another worker has it."""
         if name in self._unwritten:
-            yield _BATCH.validate_json(self._unwritten[name])
+            yield self._unwritten[name]
             del self._unwritten[name]
             return
         path, data = self._folder / name, None
@@ -70,8 +84,8 @@ class LateBatches:
                 file = stack.enter_context(path.open("rb"))
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 data = path.read_bytes()  # By name: whoever had the lock may have deleted it.
-            yield _BATCH.validate_json(data) if data else None
-            if data:
+            yield data
+            if data is not None:
                 path.unlink()
 
     def _size(self) -> int:

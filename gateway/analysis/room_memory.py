@@ -50,6 +50,10 @@ class RoomMemory(BaseModel):
             changes |= {"meeting": None, "tail": []}
         return self.model_copy(update=changes)
 
+    def has_moved_past(self, speech: Iterable[Line]) -> bool:
+        """Whether what was said after all of this is already stored."""
+        return self.meeting is not None and all(line.ts <= self.last_ts for line in speech)
+
     def fresh(self, lines: Iterable[Line]) -> list[Line]:
         known = {*self.heard, *self.read, *self.sealed}
         return [line for line in lines if line.key not in known]

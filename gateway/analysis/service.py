@@ -101,16 +101,20 @@ class Analysis:
 
     async def store_late(self) -> None:
         """One at a time and in order, so that live requests keep the upper hand."""
+        await asyncio.to_thread(self._late.delete_abandoned)
         for name in await asyncio.to_thread(self._late.waiting):
-            with self._late.taking(name) as late:
-                if late is None:
+            with self._late.taking(name) as data:
+                if data is None:
                     return
+                tenant = None
                 try:
+                    late = LateBatch.parse(data)
+                    tenant = late.request.tenant_id
                     await self._store(late)
                 except SQLAlchemyError:
                     raise
                 except Exception:  # It would fail for ever, and hold up all the others.
-                    log.exception("batch lost", extra={"tenant": late.request.tenant_id})
+                    log.exception("batch lost", extra={"tenant": tenant})
 
     async def _store(self, late: LateBatch) -> None:
         if self._clock() - late.arrived_at < ERASURE_MARKS_LAST:

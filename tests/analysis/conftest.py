@@ -6,7 +6,8 @@ from tests.analysis.support import Desk
 
 
 @pytest.fixture
-async def open_desk(clock):
+async def open_desk(clock, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # `data_dir` is relative, and late batches wait there.
     desks = []
 
     def open_(db, **options):

@@ -1,6 +1,7 @@
 """Running notes: who sees what, when a meeting ends, and what is forgotten."""
 
 import asyncio
+import os
 
 import pytest
 import sqlalchemy as sa
@@ -90,6 +91,54 @@ async def test_a_rerun_shows_a_newcomer_neither_old_speech_nor_speech_that_was_s
     rerun = await desk.send(first, skipped, third, present=WITH_GUEST)
     assert rerun.notes.summary == ""
     assert MERGER in rerun.summary
+
+
+async def test_a_batch_stored_after_the_next_shows_a_guest_nothing_from_before(desk):
+    await desk.send(LOGO, present=["ivan"])
+    await desk.analysis.fallback(request(MERGER, present=["ivan", "guest"]))
+    await desk.send("Hello", present=["ivan", "guest"])
+    await desk.analysis.store_late()
+    reply = await desk.send(OFFICE, present=["ivan", "guest"])
+    assert reply.notes.summary == f"Иван Петров: {OFFICE}"
+    assert MERGER in (await desk.send("Bye", present=["ivan"])).summary
+
+
+async def test_a_batch_stored_after_the_next_brings_back_nobody_who_has_left(desk):
+    await desk.send(LOGO, present=["ivan", "guest"])
+    await desk.analysis.fallback(request("Hello", present=["ivan", "guest"]))
+    await desk.send("The guest has left", present=["ivan"])
+    await desk.analysis.store_late()
+    assert MERGER not in (await desk.send(MERGER, present=["ivan", "guest"])).notes.summary
+
+
+async def test_a_late_batch_of_an_earlier_meeting_does_not_end_the_present_one(desk):
+    await desk.analysis.fallback(request(MERGER, meetingContext={"startedAt": 1000}))
+    await desk.send(LOGO, meetingContext={"startedAt": 2000})
+    await desk.analysis.store_late()
+    reply = await desk.send(OFFICE, meetingContext={"startedAt": 2000})
+    assert reply.notes.decisions == [LOGO, OFFICE]
+    [earlier] = desk.room().other_meetings
+    assert desk.room(meeting=earlier.meeting_id).notes.decisions == [MERGER]
+
+
+async def test_a_damaged_late_batch_holds_up_no_other(desk, caplog):
+    await desk.analysis.fallback(request(MERGER))
+    folder = desk.settings.data_dir / "late"
+    (folder / "0.json").write_text('{"request": ')
+    (folder / "1.json").touch()
+    await desk.analysis.store_late()
+    assert desk.room().notes.decisions == [MERGER]
+    assert "batch lost" in caplog.text and not list(folder.iterdir())
+
+
+async def test_speech_that_a_crash_left_half_written_is_deleted(desk):
+    folder = desk.settings.data_dir / "late"
+    folder.mkdir(parents=True)
+    for name in ("abandoned", "under way"):
+        (folder / f"{name}.json.partial").write_text(MERGER)
+    os.utime(folder / "abandoned.json.partial", (0, 0))
+    await desk.analysis.store_late()
+    assert [file.name for file in folder.iterdir()] == ["under way.json.partial"]
 
 
 @pytest.mark.parametrize(("people", "is_shared"), [(0, False), (2000, True), (2001, False)])

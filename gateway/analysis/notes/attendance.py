@@ -45,6 +45,10 @@ class Attendance(BaseModel):
             self.first_words.pop(longest_gone, None)
         return self.batch
 
+    def is_here(self, participant: str) -> bool:
+        stays = self.stays.get(short_digest(participant), [])
+        return any(stay.last == self.batch for stay in stays)
+
     def all_heard(self) -> Callable[[BatchRange, float], bool]:
         """Whether all at the latest batch heard speech of these batches that began at this time."""
         latest: dict[tuple[BatchRange, ...], float] = {}
