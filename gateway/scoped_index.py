@@ -8,6 +8,7 @@ from gateway.drafts import Asker, DocumentState, Found, Passage
 from rag_index import Index, SearchResult
 from rag_index.access import MISSING, NOBODY, Audience, Scope
 from rag_index.documents import DocumentInfo
+from rag_index.documents import document_id as id_of
 from rag_index.sections import Sections
 from rag_index.sources import Rules
 from rag_index.stores import StoreError
@@ -66,6 +67,11 @@ class ScopedIndex:
     def sections(self, tenant: str, document: DocumentState) -> Sections:
         """The text of a document that `states` gave."""
         return self._sections(tenant, document.document_id, document.version)
+
+    def source_of(self, tenant: str, document: DocumentState) -> str:
+        """The source that it came from, or "" if that is no longer configured."""
+        ids = {id_of(tenant, key, document.path): key for key in self._sources.get(tenant, {})}
+        return ids.get(document.document_id, "")
 
     def configured_audience(self, tenant: str, source: str, path: str) -> Audience | None:
         """What the settings give a document at this path, whether there is one or not."""

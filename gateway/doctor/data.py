@@ -19,6 +19,7 @@ from gateway.indexing import last_reports
 from gateway.indexing.in_force import is_outdated
 from gateway.people import People
 from gateway.storage import Database
+from gateway.storage.migrations import is_current
 from rag_index.calibration import shipped
 from rag_index.encoders import chosen_device, default_cache_dir, is_prepared
 from rag_index.errors import RagError
@@ -88,6 +89,10 @@ def state(settings: Settings) -> Iterator[Note]:
             people = People(settings, db)
             yield from identity.settings_for(settings, people)
             with db.read() as conn:
+                if not is_current(conn):
+                    finding = "its tables are missing or from an earlier version"
+                    yield warning("state", finding, "`index` or `serve` brings them up to date.")
+                    return
                 yield from identity.unlisted_askers(settings, people, conn, time.time())
                 yield from _syncs(settings, conn)
                 yield from _review(settings, conn)

@@ -89,6 +89,9 @@ class Current:
         yield source.audience
         by_id, by_version = self._last_rights
         own = by_id.get(source.document_id, [])
+        if not own:  # Format 0001 kept no rights, so only the settings can add to the draft's.
+            place = self._scoped_index.source_of(self._tenant, source), source.path
+            own = [LastRights(source.document_id, source.version, *place, source.audience, True)]
         rows = [row for row in own if row.version == source.version or (row.is_latest and not now)]
         if not now:  # It may have been moved to a place for fewer readers.
             rows += [copy for row in rows for copy in by_version.get(row.version, ())]

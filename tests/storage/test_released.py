@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from gateway import databases, origins
+from gateway import databases, doctor, origins
 from gateway.config import load
 from gateway.erasure import erase
 from gateway.indexing import sync_all
@@ -96,6 +96,33 @@ async def test_its_verified_answer_outlives_a_rereading_and_an_edit_elsewhere(
             reply = (await site.ask(verified.questions[0], user="olga")).reply
             assert (reply.model == "verified answer") == is_served
         assert set(trust) <= set(gateway.review.trust.matrix(vera))
+
+
+@pytest.mark.anyio
+async def test_a_page_narrowed_and_deleted_before_the_upgrade_stays_closed(
+    released, encoders, clock
+):
+    config = released.folder / "gateway.toml"
+    narrowed = 'path = "hr"\nnarrow = { "benefits.md" = ["group:hr"] }'
+    config.write_text(config.read_text().replace('path = "hr"', narrowed))
+    released.index_location.unlink()  # Like the deletion, this left no record of the rights.
+    async with running(load(config), encoders, clock=clock) as site:
+
+        async def reads(reviewer):
+            token = site.gateway.tokens.issue_token(None, reviewer)
+            headers = {"authorization": f"Bearer {token}"}
+            return "dental" in (await site.http.get("/api/v1/approvals", headers=headers)).text
+
+        assert (await reads("Анна Соколова"), await reads("Legal")) == (True, False)
+
+
+def test_doctor_neither_migrates_it_nor_calls_it_broken(released):
+    before = rows(released.state_location)
+    notes = [note for note in doctor.data.state(released) if note.topic == "state"]
+    assert [(note.level, "earlier version" in note.finding) for note in notes] == [
+        ("warning", True)
+    ]
+    assert rows(released.state_location) == before
 
 
 def test_erasure_finds_a_speaker_and_a_waiting_message_as_that_format_named_them(released, clock):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def migrate(db: Database) -> None:
     """All or nothing. When several workers start at once, one migrates while the others wait."""
     with db.read() as conn:
-        if _is_current(conn):
+        if is_current(conn):
             return  # The usual case, which need not wait for Alembic to be imported.
     from alembic import command
 
@@ -33,7 +33,7 @@ def alembic_config(conn: Connection) -> "Config":
     return config
 
 
-def _is_current(conn: Connection) -> bool:
+def is_current(conn: Connection) -> bool:
     if not sa.inspect(conn).has_table("alembic_version"):
         return False
     stored = conn.scalar(sa.text("SELECT version_num FROM alembic_version"))
