@@ -11,11 +11,12 @@ from sqlalchemy import Connection
 
 from gateway.config import Settings
 from gateway.errors import ConfigError
-from gateway.indexing.timetables import timetables
+from gateway.indexing.timetables import claimed_inside, timetables
 from gateway.storage import Database, lock
 from gateway.storage.tables.documents import sync_settings
 from rag_index import Index
 from rag_index.hashing import digest
+from rag_index.sources import Rules
 
 _FOLLOWED = {
     "tenants": {"__all__": {"sources", "directory", "ldap"}},
@@ -61,6 +62,26 @@ def is_outdated(conn: Connection, settings: Settings) -> bool:
     if latest is None or latest.digest == own or settings.saved_at >= latest.saved_at:
         return False
     return bool(conn.scalar(sa.select(sa.exists().where(sync_settings.c.digest == own))))
+
+
+def refuse_if_overruled(conn: Connection, own: Settings) -> None:
+    """Raise if these settings close something that newer ones keep open.
+
+    A backup that is moved into place keeps its old date, and would seem to have closed it again.
+    """
+    if not is_outdated(conn, own):
+        return
+    newer = in_force(conn, own)
+    for name, tenant in own.tenants.items():
+        for source in tenant.sources:
+            if not (other := newer.source(name, source.key)):
+                continue
+            wanted, given = (Rules(other.audience, each.narrow) for each in (source, other))
+            left_out = {*source.exclude, *claimed_inside(own, source)}
+            if left_out - {*other.exclude, *claimed_inside(newer, other)} or not all(
+                given.audience(path).is_within(wanted.audience(path)) for path in source.narrow
+            ):
+                raise OutdatedSettings
 
 
 def in_force(conn: Connection, own: Settings) -> Settings:

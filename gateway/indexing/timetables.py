@@ -83,13 +83,14 @@ def _timetables(settings: Settings) -> Iterator[tuple[Key, Timetable]]:
             yield (name, snapshots.LDAP), Timetable(every, digest(settings.portable(ldap)))
         for source in tenant.sources:
             every = source.sync_minutes * 60 or (RIGHTS_LAST / 2 if source.confluence else math.inf)
-            rules = digest(settings.portable(source, include=_RULES), _inside(settings, source))
+            inner = claimed_inside(settings, source)
+            rules = digest(settings.portable(source, include=_RULES), inner)
             rest = settings.portable(source, exclude={"sync_minutes"})
             inputs = digest(rules, rest, settings.search.embedder)
             yield (name, source.key), Timetable(every, inputs, rules)
 
 
-def _inside(settings: Settings, source: SourceSettings) -> list[str]:
+def claimed_inside(settings: Settings, source: SourceSettings) -> list[str]:
     """What lies in a folder, but is not part of it."""
     if not source.path:
         return []

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import ssl
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,9 @@ from uvicorn.supervisors import Multiprocess
 from gateway import bootstrap, logs, metrics
 from gateway.config import Settings, required_secret
 from gateway.credentials import Credentials
+from gateway.databases import open_database
 from gateway.errors import ConfigError
+from gateway.indexing.in_force import refuse_if_overruled
 from gateway.web.app import create_app
 
 log = logging.getLogger(__name__)
@@ -63,6 +66,8 @@ def serve(settings: Settings, listener: Listener, workers: int, style: logs.LogF
     if oidc := settings.console.oidc:
         required_secret(oidc.client_secret)
     config = listener.config(partial(_worker, settings, style), workers)
+    with closing(open_database(settings)) as db, db.read() as conn:
+        refuse_if_overruled(conn, settings)
     with config.bind_socket() as socket:
         if workers == 1:
             server = uvicorn.Server(config)

@@ -3,14 +3,18 @@
 import os
 
 import pytest
+from click.testing import CliRunner
 
 from gateway import doctor
+from gateway.cli import main
 from gateway.config import load
 from gateway.errors import ConfigError
 from gateway.indexing import summary
 from gateway.indexing.run import LEASE
 from gateway.storage.leases import Lease
 from tests.sources.company import DOOR, FOLDER, PUSH, ask
+from tests.support.gateway import SECRET
+from tests.support.processes import free_port
 
 pytestmark = pytest.mark.anyio
 
@@ -86,6 +90,32 @@ async def test_a_replica_that_restarts_with_an_old_file_undoes_nothing(
     stale.touch()
     company.settings = load(stale)
     assert "more people may now read pay/office.md" in summary.describe(company.sync())
+
+
+@pytest.mark.parametrize(
+    ("restored", "is_refused"),
+    [
+        ([NARROWED], True),
+        ([FOLDER | {"exclude": ["pay"]}], True),
+        ([FOLDER, FOLDER | {"path": "docs/pay", "audience": ["group:hr"]}], True),
+        ([FOLDER | {"audience": ["group:hr"]}], False),  # Every search applies this by itself.
+        ([FOLDER, PUSH], False),
+    ],
+)
+def test_serve_refuses_an_old_file_that_closes_what_the_newer_one_opens(
+    company, indexed, monkeypatch, restored, is_refused
+):
+    company.configure(*restored)
+    company.sync_all()
+    os.utime(backup := company.config.rename(company.root / "backup"), (0, 0))
+    company.configure(FOLDER)
+    company.sync_all()
+    backup.rename(company.config)
+
+    monkeypatch.setenv("AGIL_AI_AGENT_HMAC_SECRET", SECRET)
+    monkeypatch.setattr("uvicorn.Server.run", lambda self, sockets: setattr(self, "started", True))
+    result = CliRunner().invoke(main, ["serve", "--config", company.config, "--port", free_port()])
+    assert (result.exit_code, "save it again" in result.output) == (is_refused, is_refused)
 
 
 async def test_an_old_server_gives_a_pushed_document_the_newest_rights(company, serve):
