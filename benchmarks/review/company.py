@@ -88,9 +88,9 @@ class Company:
         self.now = 1_800_000_000.0
         self.db = Database(location)
         migrate(self.db)
-        self._library, self._people = ScopedIndex(settings, index), People(settings)
+        self._scoped_index, self._people = ScopedIndex(settings, index), People(settings)
         embedder, outbox = index.encoders.embedder, Outbox(settings, self.clock)
-        parts = self._library, self._people, embedder, outbox
+        parts = self._scoped_index, self._people, embedder, outbox
         self.review = Review(
             Context(settings, self.db, *parts, self.clock), random.Random(seed).random
         )
@@ -105,9 +105,9 @@ class Company:
 
     def ask(self, ask: Ask) -> Verdict:
         documents = [document(*page) for page in ask.pages]
-        standing = self._library.states(TENANT, [each.info.id for each in documents])
+        states = self._scoped_index.states(TENANT, [each.info.id for each in documents])
         passages = tuple(
-            Passage(standing[each.info.id], (), each.blocks[0].text, "", 1.0) for each in documents
+            Passage(states[each.info.id], (), each.blocks[0].text, "", 1.0) for each in documents
         )
         sentence = fact(*ask.pages[0], ask.fact)
         draft = Draft(sentence, ask.confidence, Engine.local("extractive"), passages, (sentence,))

@@ -16,8 +16,8 @@ from typing import Any
 from benchmarks.review.company import FACTS, PAGES, PEOPLE, Ask, Company, indexed
 from gateway import starter
 from gateway.drafts import Outcome, ReviewMode
-from gateway.origins import DAY
 from gateway.review.approvals.decisions import Choice, Decision
+from gateway.runtime import DAY
 from rag_index import Index
 
 WEEKS, WORKDAYS, ASKS_A_DAY = 4, 5, 40

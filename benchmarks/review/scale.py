@@ -75,10 +75,10 @@ def operations(company: Company, stack: ExitStack) -> dict[str, Callable[[], obj
     app.state.gateway = SimpleNamespace(db=company.db, review=company.review, tokens=company.tokens)
     app.state.bodies = BodyReader(10)
     client = stack.enter_context(TestClient(app, base_url="http://gateway/api/v1"))
-    accounts, tokens = company.accounts, company.tokens
+    accounts, issue = company.accounts, company.tokens.issue_token
     accounts.add(None, Reviewer("hr", TENANT, Role.APPROVER, "reviewer", namespaces=("hr",)))
     accounts.add(None, Reviewer("outsider", TENANT, Role.APPROVER))
-    tokens = {name: tokens.issue_token(None, name) for name in ("admin", "hr", "outsider")}
+    tokens = {name: issue(None, name) for name in ("admin", "hr", "outsider")}
 
     def call(method: str, path: str, by: str = "admin") -> dict[str, list[dict[str, str]]]:
         reply = client.request(method, path, headers={"authorization": f"Bearer {tokens[by]}"})

@@ -87,7 +87,7 @@ class Work:
     """The names of the rules that only a model can check."""
     tasks: list[Task] = field(default_factory=list)
     too_much: bool = False
-    """There was more for the model to check than a backlog holds."""
+    """There was more for the model to check than its queue holds."""
     results: list[Result] = field(default_factory=list)
     failure: str | None = None
 

@@ -96,7 +96,7 @@ class Analysis:
         jobs = [Job("meeting retention", 60, self._expire), Job("late batches", 1, self.store_late)]
         if self._analyst:
             parts = self._db, self._analyst, self._review, self._outbox, self._clock
-            jobs.append(Job("meeting backlog", 1, ModelWorker(self._settings.llm, *parts).run))
+            jobs.append(Job("model queue", 1, ModelWorker(self._settings.llm, *parts).run))
         return jobs
 
     async def store_late(self) -> None:

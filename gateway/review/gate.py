@@ -18,7 +18,7 @@ class Reason(StrEnum):
 
 
 RISKS = frozenset({Reason.LOW_CONFIDENCE, Reason.TRIGGER_WORD, Reason.INJECTION})
-"""The reasons that apply to every draft, whatever its sources and its intent's earned."""
+"""The reasons that apply to every draft, whatever its sources and its intent's trust."""
 
 
 @dataclass(frozen=True, slots=True)

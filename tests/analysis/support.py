@@ -88,9 +88,9 @@ class Desk:
         self.db, self.clock, self.workers = db, clock, Workers(2)
         self.llm = Llm(llm) if llm else None
         box, people = Outbox(self.settings, clock), People(self.settings, db, clock)
-        library = ScopedIndex(self.settings, None)  # Meeting items cite no documents.
+        scoped_index = ScopedIndex(self.settings, None)  # Meeting items cite no documents.
         self.review = Review(
-            Context(self.settings, db, library, people, None, box, clock), random.random
+            Context(self.settings, db, scoped_index, people, None, box, clock), random.random
         )
         self.analysis = Analysis(
             self.settings, db, self.workers, self.llm, Prompts(), self.review, box, clock

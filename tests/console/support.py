@@ -83,8 +83,8 @@ def admin(site):
 
 
 def with_password(site, reviewer):
-    proofs = site.gateway.tokens
-    proofs.set_password(proofs.password_link(None, reviewer.name).rpartition("/")[2], PASSWORD)
+    tokens = site.gateway.tokens
+    tokens.set_password(tokens.password_link(None, reviewer.name).rpartition("/")[2], PASSWORD)
     return reviewer.name
 
 

@@ -103,10 +103,10 @@ class Desk:
         self.settings = Settings.model_validate(
             {"tenants": {self.tenant: section}, "review": rules, "llm": {"model": llm}}
         )
-        self.library = ScopedIndex(self.settings, self.index)
+        self.scoped_index = ScopedIndex(self.settings, self.index)
         self.directory = People(self.settings)
         self.embedder = embedder or self.index.encoders.embedder
-        parts = self.library, self.directory, self.embedder, Outbox(self.settings, self.clock)
+        parts = self.scoped_index, self.directory, self.embedder, Outbox(self.settings, self.clock)
         self.accounts = Accounts(self.settings, self.db, self.clock)
         self.tokens = Tokens(self.settings, self.db, self.clock)
         self.review = Review(Context(self.settings, self.db, *parts, self.clock), lambda: self.roll)
@@ -161,11 +161,11 @@ class Desk:
         question = Question(
             self.tenant, "knowledge", uuid.uuid4().hex, asker, text, "en", self.clock(), room
         )
-        standing = self.library.states(self.tenant, list(map(self.id_of, pages)))
+        states = self.scoped_index.states(self.tenant, list(map(self.id_of, pages)))
         passages = tuple(
             Passage(document, (), self.pages[page], document.url, 1.0)
             for page in pages
-            if (document := standing.get(self.id_of(page)))
+            if (document := states.get(self.id_of(page)))
             and document.audience.admits(asker.principals)
         )
         draft = None

@@ -15,65 +15,65 @@ def secret_of(link):
 
 
 def test_a_password_is_set_once_through_the_newest_link(desk, declined):
-    proofs, name = desk.tokens, desk.vera.name
-    old, new = (secret_of(proofs.password_link(None, name)) for _ in range(2))
+    tokens, name = desk.tokens, desk.vera.name
+    old, new = (secret_of(tokens.password_link(None, name)) for _ in range(2))
     with declined(Denial.LINK_EXPIRED):
-        proofs.set_password(old, PASSWORD)
+        tokens.set_password(old, PASSWORD)
     with declined(Denial.BAD_PASSWORD):
-        proofs.set_password(new, "short")
-    assert proofs.set_password(new, PASSWORD).sessions_from == desk.clock()
+        tokens.set_password(new, "short")
+    assert tokens.set_password(new, PASSWORD).sessions_from == desk.clock()
     with declined(Denial.LINK_EXPIRED):
-        proofs.set_password(new, PASSWORD)
-    assert proofs.check_password(name.upper(), PASSWORD).name == name
-    assert proofs.check_password(name, "wrong") is proofs.check_password(desk.lev.name, "") is None
+        tokens.set_password(new, PASSWORD)
+    assert tokens.check_password(name.upper(), PASSWORD).name == name
+    assert tokens.check_password(name, "wrong") is tokens.check_password(desk.lev.name, "") is None
 
 
 def test_secrets_are_stored_hashed_serve_one_purpose_and_expire(desk):
-    proofs, name = desk.tokens, desk.vera.name
+    tokens, name = desk.tokens, desk.vera.name
     token, link = (
-        proofs.issue_token(None, name, days=4),
-        secret_of(proofs.password_link(None, name)),
+        tokens.issue_token(None, name, days=4),
+        secret_of(tokens.password_link(None, name)),
     )
     assert desk.tables_with(token[-20:]) == desk.tables_with(link[-20:]) == []
-    assert proofs.holder(token) == proofs.holder(link, Purpose.PASSWORD) == desk.vera
-    assert proofs.holder(link) is proofs.holder(token, Purpose.SIGN_IN) is None
+    assert tokens.holder(token) == tokens.holder(link, Purpose.PASSWORD) == desk.vera
+    assert tokens.holder(link) is tokens.holder(token, Purpose.SIGN_IN) is None
     desk.clock.advance(3 * DAY)
-    assert (proofs.holder(token), proofs.holder(link, Purpose.PASSWORD)) == (desk.vera, None)
+    assert (tokens.holder(token), tokens.holder(link, Purpose.PASSWORD)) == (desk.vera, None)
     desk.clock.advance(DAY)
-    assert proofs.holder(token) is None
+    assert tokens.holder(token) is None
 
 
 def test_disabling_ends_sessions_and_tokens_for_good(desk, declined):
-    accounts, proofs, name = desk.accounts, desk.tokens, desk.vera.name
-    token = proofs.issue_token(None, name)
+    accounts, tokens, name = desk.accounts, desk.tokens, desk.vera.name
+    token = tokens.issue_token(None, name)
     accounts.change(desk.admin, name, disabled=True)
-    assert accounts.active(name) is proofs.holder(token) is None
+    assert accounts.active(name) is tokens.holder(token) is None
     with declined(Denial.DISABLED):
-        proofs.issue_token(None, name)
+        tokens.issue_token(None, name)
     assert accounts.change(desk.admin, name, disabled=False).sessions_from == desk.clock()
-    assert proofs.holder(token) is None
+    assert tokens.holder(token) is None
 
 
 def test_one_token_can_be_revoked(desk):
-    proofs, name = desk.tokens, desk.vera.name
-    first = proofs.issue_token(desk.vera, name)
+    tokens, name = desk.tokens, desk.vera.name
+    first = tokens.issue_token(desk.vera, name)
     desk.clock.advance(1)
-    second = proofs.issue_token(desk.vera, name)
-    proofs.revoke_tokens(desk.vera, name, proofs.tokens(desk.vera, name)[0].id)
-    assert (proofs.holder(first), proofs.holder(second)) == (None, desk.vera)
+    second = tokens.issue_token(desk.vera, name)
+    tokens.revoke_tokens(desk.vera, name, tokens.tokens(desk.vera, name)[0].id)
+    assert (tokens.holder(first), tokens.holder(second)) == (None, desk.vera)
 
 
 def test_accounts_are_managed_only_by_an_admin_of_the_whole_tenant(desk, other_desk, declined):
-    accounts, proofs = desk.accounts, desk.tokens
+    accounts, tokens = desk.accounts, desk.tokens
     for reviewer in (desk.head, desk.hire("of-hr", Role.ADMIN, namespaces=("hr",))):
         with declined(Denial.FORBIDDEN):
             accounts.change(reviewer, reviewer.name, role=Role.ADMIN, namespaces=())
         with declined(Denial.FORBIDDEN):
-            proofs.password_link(reviewer, desk.admin.name)
+            tokens.password_link(reviewer, desk.admin.name)
         with declined(Denial.FORBIDDEN):
             accounts.add(reviewer, Reviewer("new", desk.tenant, Role.ADMIN))
     with declined(Denial.NOT_FOUND):
-        proofs.issue_token(other_desk.admin, desk.vera.name)
+        tokens.issue_token(other_desk.admin, desk.vera.name)
     with declined(Denial.OWN_ACCOUNT):
         accounts.change(desk.admin, desk.admin.name, role=Role.APPROVER)
 

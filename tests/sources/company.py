@@ -78,8 +78,8 @@ class Company:
         return {d.title for d in self.index.listing("acme") if d.audience.admits(reader)}
 
     def hits(self, user, question):
-        library = ScopedIndex(self.settings, self.index)
-        return library.search("acme", self.asker(user), question, depth=1).hits
+        scoped_index = ScopedIndex(self.settings, self.index)
+        return scoped_index.search("acme", self.asker(user), question, depth=1).hits
 
     def found(self, user, question):
         return " ".join(hit.text for hit in self.hits(user, question))

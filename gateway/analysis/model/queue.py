@@ -33,7 +33,7 @@ class Queued:
 
 
 def add(conn: Connection, meeting_id: str, work: Sequence[Task], now: float) -> list[Task]:
-    """Returns the tasks that a full backlog drops: notes go before compliance does."""
+    """Returns the tasks that a full queue drops: notes go before compliance does."""
     if not work:
         return []
     shared = {"meeting": meeting_id, "attempts": 0, "due_at": now}
