@@ -96,21 +96,25 @@ class Analysis:
         jobs = [Job("meeting retention", 60, self._expire), Job("late batches", 1, self.store_late)]
         if self._analyst:
             parts = self._db, self._analyst, self._review, self._outbox, self._clock
-            jobs.append(Job("meeting backlog", 1, ModelWorker(self._settings.llm, *parts).run))
+            jobs.append(Job("model queue", 1, ModelWorker(self._settings.llm, *parts).run))
         return jobs
 
     async def store_late(self) -> None:
         """One at a time and in order, so that live requests keep the upper hand."""
+        await asyncio.to_thread(self._late.delete_abandoned)
         for name in await asyncio.to_thread(self._late.waiting):
-            with self._late.taking(name) as late:
-                if late is None:
+            with self._late.taking(name) as data:
+                if data is None:
                     return
+                tenant = None
                 try:
+                    late = LateBatch.parse(data)
+                    tenant = late.request.tenant_id
                     await self._store(late)
                 except SQLAlchemyError:
                     raise
                 except Exception:  # It would fail for ever, and hold up all the others.
-                    log.exception("batch lost", extra={"tenant": late.request.tenant_id})
+                    log.exception("batch lost", extra={"tenant": tenant})
 
     async def _store(self, late: LateBatch) -> None:
         if self._clock() - late.arrived_at < ERASURE_MARKS_LAST:
