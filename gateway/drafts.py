@@ -28,6 +28,8 @@ class Asker:
     name: str = ""
     email: str | None = None
     principals: frozenset[str] = frozenset({EVERYONE})
+    is_unchecked: bool = False
+    """The directory could not be read, so they may have more rights than these."""
 
     @property
     def is_known(self) -> bool:

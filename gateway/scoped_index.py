@@ -45,7 +45,8 @@ class ScopedIndex:
         """Whether a search sees all that they may read, so that finding nothing means something."""
         states = self.index.sources()
         ready = {key for key, state in states.items() if state.complete and not state.is_closed}
-        return all((tenant, source) in ready for source in self._permitted(tenant, asker))
+        permitted = self._permitted(tenant, asker)
+        return not asker.is_unchecked and all((tenant, source) in ready for source in permitted)
 
     def search(
         self, tenant: str, asker: Asker, text: str, *, limit: int = 5, depth: int | None = None

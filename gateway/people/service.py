@@ -110,7 +110,7 @@ class People:
 
 def _reader(roster: Roster | None, user_id: str, name: str) -> Asker:
     if roster is None or (account := roster.find(user_id) or Account(user_id)).disabled:
-        return Asker(claimed_id=user_id, name=name)
+        return Asker(claimed_id=user_id, name=name, is_unchecked=roster is None)
     asker = roster.asker(account, user_id)
     return asker if asker.name else replace(asker, name=name)
 

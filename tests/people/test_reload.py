@@ -73,3 +73,10 @@ def test_stored_accounts_come_back_whole(db):
         snapshots.save(conn, "acme", snapshots.LDAP, accounts, 0)
         assert snapshots.load(conn, "acme", snapshots.LDAP) == accounts
         assert snapshots.load(conn, "other", snapshots.LDAP) == []
+
+
+async def test_while_the_file_is_broken_nobody_is_told_that_nothing_was_found(start):
+    async with start() as site:
+        site.gateway.settings.tenants[TENANT].directory.write_text("user_id,groups\n")
+        assert (await site.ask(SALARY, "vera")).outcome == "unavailable"
+        assert site.count("gaps") == 0
