@@ -20,6 +20,8 @@ class AuditAction(StrEnum):
     INJECTION_BLOCKED = "injection_blocked"
     APPROVED = "approved"
     EDITED = "edited"
+    RELEASED = "released"
+    """A held answer went out with no person, after the model's second reading."""
     REJECTED = "rejected"
     DISMISSED = "dismissed"
     ESCALATED = "escalated"

@@ -18,6 +18,7 @@ from gateway.drafts import Asker
 from gateway.errors import ConfigError
 from gateway.indexing.in_force import OutdatedSettings, adopt
 from gateway.knowledge import Knowledge, KnowledgeRoute
+from gateway.knowledge.second_reading import Reader, Weight
 from gateway.knowledge.writing import Writer
 from gateway.llm import Llm, Slots
 from gateway.people import People
@@ -62,6 +63,7 @@ class Gateway:
             ),
             *([Job("llm", 60, self.llm.warm_up)] if self.llm else []),
             *self.review.jobs(),
+            *self.knowledge.jobs(),
             *self.analysis.jobs(),
             *self.people.jobs(),
             *delivery.jobs(self.settings, self.db, self.clock),
@@ -70,7 +72,7 @@ class Gateway:
 
     def warm_up(self) -> None:
         """Load the vectors and dictionaries that the first request would wait for."""
-        sample = "Сколько дней отпуска? How many days of leave?"
+        sample = "Сколько дней отпуска? How many dasy of leave?"
         self.review.triggers.find(sample)
         injection.find(sample)
         if not self.index.needs_rebuild():
@@ -110,13 +112,16 @@ def build(
     outbox = delivery.Outbox(settings, clock)
     review = Review(Context(settings, db, scoped_index, people, embedder, outbox, clock), random)
 
-    llm = writer = None
+    llm = writer = second_reading = None
     if settings.llm.model:
         slots = Slots(db, clock, settings.llm.concurrency)
         llm = Llm(settings.llm, slots, outbound=settings.outbound)
         writer = Writer(llm, prompts, embedder, workers)
+        weight = Weight.read(settings.second_reading_file, settings.llm, index.encoders.identity)
+        if weight and weight.of_model:
+            second_reading = Reader(llm, prompts, weight.method), weight
 
-    knowledge = Knowledge(settings, db, workers, scoped_index, review, writer)
+    knowledge = Knowledge(settings, db, workers, scoped_index, review, writer, second_reading)
     analysis = Analysis(settings, db, workers, llm, prompts, review, outbox, clock)
     reader = load_reader(settings, embedder)
     use_cases: dict[Route, UseCase] = {

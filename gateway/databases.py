@@ -19,8 +19,14 @@ def open_database(settings: Settings) -> Database:
 def open_index(
     settings: Settings, progress: Progress | None = None, *, encoders: Encoders | None = None
 ) -> Index:
+    encoders = encoders or open_encoders(settings, progress)
+    calibration = Calibration.read(settings.search.calibration_file(settings.data_dir))
+    return Index(open_store(settings.index_location), encoders, calibration)
+
+
+def open_encoders(settings: Settings, progress: Progress | None = None) -> Encoders:
     search = settings.search
-    encoders = encoders or load(
+    return load(
         search.embedder,
         search.reranker,
         cache_dir=search.models_dir,
@@ -28,5 +34,3 @@ def open_index(
         device=search.device,
         progress=progress,
     )
-    calibration = Calibration.read(search.calibration_file(settings.data_dir))
-    return Index(open_store(settings.index_location), encoders, calibration)

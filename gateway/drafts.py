@@ -46,6 +46,7 @@ class Question:
     request_id: str
     asker: Asker
     text: str
+    """Once it is searched for, a follow-up opens with the questions that it follows."""
     language: Language
     arrived_at: float
     room_id: str | None = None
@@ -84,6 +85,11 @@ class Passage:
     url: str
     score: float
 
+    @property
+    def title(self) -> str:
+        """Only this is shown in a call, so it names the innermost section too."""
+        return " › ".join((self.document.title, *self.headings[-1:]))
+
 
 @dataclass(frozen=True, slots=True)
 class Found:
@@ -95,6 +101,12 @@ class Found:
     """The question's embedding, of unit length."""
     is_whole: bool = True
     """False if some of what the asker may read is not in the index at the moment."""
+    nearby: tuple[Passage, ...] = ()
+    """Those in force that may help, even if none is relevant enough for a draft."""
+    turns: tuple[str, ...] = ()
+    """The question as it was typed, after any that it follows up."""
+    understood: str = ""
+    """The same with its typos mended and its slang explained."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +163,8 @@ class Inquiry:
     draft_triggers: bool = False
     edition_in_doubt: bool = False
     """The draft is from an edition that is not in force, or that another contradicts."""
+    awaits_model: bool = False
+    """The model had no time to read the unsure draft, and is to do so after the reply."""
 
     def is_injected(self, passages: Iterable[Passage]) -> bool:
         return self.question_injects or not self.poisoned.isdisjoint(passages)
@@ -181,6 +195,10 @@ class Verdict:
     """Why this request made a new hold. For metrics; never shown to the asker."""
     queue_is_full: bool = False
     """Why the outcome is `unavailable`. Trying again soon will not help."""
+    suggestions: tuple[Citation, ...] = ()
+    """Sections that may help while there is no answer. They have no snippets."""
+    suggestions_url: str | None = None
+    """A page that shows them all."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,12 @@
 """The index, as one tenant's asker may see it."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date
 from functools import lru_cache
 
 from gateway.config import Settings
-from gateway.drafts import Asker, DocumentState, Found, Passage
+from gateway.drafts import Asker, DocumentState, Passage
 from gateway.runtime import Clock
 from rag_index import Hit, Index, SearchResult
 from rag_index.access import MISSING, NOBODY, Audience, Scope
@@ -15,6 +15,7 @@ from rag_index.documents import document_id as id_of
 from rag_index.sections import Sections
 from rag_index.sources import Rules
 from rag_index.stores import StoreError
+from rag_index.understanding import Glossary
 
 _DOCUMENTS_REMEMBERED = 32
 
@@ -33,6 +34,7 @@ class ScopedIndex:
             tenant: {source.key: source for source in section.sources}
             for tenant, section in settings.tenants.items()
         }
+        self.glossaries = {name: Glossary(each.glossary) for name, each in settings.tenants.items()}
         self._sections = lru_cache(_DOCUMENTS_REMEMBERED)(self._read_sections)
 
     def scope(self, tenant: str, asker: Asker) -> Scope:
@@ -49,15 +51,24 @@ class ScopedIndex:
         return not asker.is_unchecked and all((tenant, source) in ready for source in permitted)
 
     def search(
-        self, tenant: str, asker: Asker, text: str, *, limit: int = 5, depth: int | None = None
+        self,
+        tenant: str,
+        asker: Asker,
+        text: str,
+        *,
+        limit: int = 5,
+        depth: int | None = None,
+        earlier: Sequence[str] = (),
     ) -> SearchResult:
-        scope = self.scope(tenant, asker)
-        return self.index.search(scope, text, limit=limit, depth=depth, today=self.today())
-
-    def found(self, result: SearchResult) -> Found:
-        """A search result in review's terms."""
-        passages = tuple(map(self.passage, result.hits if result.relevant else ()))
-        return Found(passages, result.confidence, result.vector)
+        return self.index.search(
+            self.scope(tenant, asker),
+            text,
+            limit=limit,
+            depth=depth,
+            today=self.today(),
+            earlier=earlier,
+            glossary=self.glossaries.get(tenant),
+        )
 
     def passage(self, hit: Hit) -> Passage:
         return Passage(self._state(hit.document), tuple(hit.headings), hit.text, hit.url, hit.score)

@@ -7,8 +7,10 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rag_index.confidence import FEATURES, LEADS, Evidence
 from rag_index.encoders import Encoders
@@ -17,6 +19,7 @@ from rag_index.errors import RagError
 Example = tuple[Evidence, bool]
 """A search, and whether its first hit was right."""
 
+_USUAL_LEAD = 2.0
 _PULL = 5.0
 """How strongly a fit keeps to its starting weights: about as much as twenty examples."""
 
@@ -34,7 +37,10 @@ class Calibration:
 
     def probability(self, evidence: Evidence) -> float:
         odds = self.intercept + sum(self.weights[name] * evidence[name] for name in FEATURES)
-        return (1 + math.tanh(odds / 2)) / 2
+        return sigmoid(odds)
+
+    def relevance(self, evidence: Evidence) -> float:
+        return self.probability({**evidence, **dict.fromkeys(LEADS, _USUAL_LEAD)})
 
     @classmethod
     def parse(cls, text: str | bytes) -> "Calibration":
@@ -67,6 +73,11 @@ def shipped() -> Calibration:
     return Calibration.parse(resources.files("rag_index").joinpath("calibration.json").read_bytes())
 
 
+def usable(own: Calibration | None, encoders: Encoders) -> Calibration | None:
+    """An installation's own, or else the shipped one, if it was fitted for these encoders."""
+    return next((each for each in (own, shipped()) if each and each.fits(encoders)), None)
+
+
 def fit(
     examples: Sequence[Example],
     encoders: str,
@@ -85,17 +96,29 @@ def fit(
     prior = np.zeros(table.shape[1])
     if start:
         prior[:] = [start.intercept, *(start.weights[name] for name in FEATURES)]
+    intercept, *rest = logistic(table, right, prior)
+    fitted = dict(zip(FEATURES, rest, strict=True))
+    # A lead must never count against a hit, or a search cut short would be the more confident.
+    fitted |= {name: max(fitted[name], 0.0) for name in LEADS}
+    return Calibration(encoders, len(examples), intercept, fitted)
+
+
+def logistic(table: NDArray[Any], truth: NDArray[Any], prior: NDArray[Any]) -> list[float]:
+    """The weights of the table's columns, drawn towards `prior`."""
     # A feature that never varies here is held where it started. The intercept is nearly free.
     pull = _PULL * np.maximum(table.var(axis=0), 0.02)
-
     # A step by the bound on the curvature, unlike Newton's, cannot overshoot.
     step = np.linalg.inv(table.T @ table / 4 + np.diag(pull))
     weights = prior.copy()
     for _ in range(500):
         predicted = (1 + np.tanh(table @ weights / 2)) / 2
-        weights -= step @ (table.T @ (predicted - right) + pull * (weights - prior))
-    intercept, *rest = weights.round(4).tolist()
-    fitted = dict(zip(FEATURES, rest, strict=True))
-    # A lead must never count against a hit, or a search cut short would be the more confident.
-    fitted |= {name: max(fitted[name], 0.0) for name in LEADS}
-    return Calibration(encoders, len(examples), intercept, fitted)
+        weights -= step @ (table.T @ (predicted - truth) + pull * (weights - prior))
+    return list(weights.round(4).tolist())
+
+
+def sigmoid(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2
+
+
+def logit(probability: float) -> float:
+    return 2 * math.atanh(max(-0.9999, min(2 * probability - 1, 0.9999)))

@@ -14,10 +14,11 @@ from rag_index.text import language
 
 Evidence = Mapping[str, float]
 
-LEADS = ("margin", "field_margin")
+LEADS = ("margin",)
 """The features that a search cut short gives up."""
 FEATURES = (
     "logit",
+    "sentence_logit",
     *LEADS,
     "distinctness",
     "coverage",
@@ -26,11 +27,8 @@ FEATURES = (
 )
 
 # In a wiki of a few pages anything stands out, so standing out counts only so far.
-_MAX_MARGIN = 8.0
-_MAX_FIELD_MARGIN = 10.0
+_MAX_MARGIN = 5.0
 _MAX_DISTINCTNESS = 0.2
-_FIELD = 4
-"""A few passages may all answer, so the lead over the fourth rival counts too."""
 _CROWD = 8
 
 
@@ -43,10 +41,9 @@ def gather(question: str, ranking: Ranking, reading: Reading) -> Evidence:
     differs = language(question) != language(best.scored.candidate.passage.text)
     crossing = differs and best.scored.coverage < 0.99
     return {
-        # One plain sentence that answers is drowned by a long passage around it.
-        "logit": max(best.logit, reading.logit),
-        "margin": _lead(ranking, 1, _MAX_MARGIN),
-        "field_margin": _lead(ranking, _FIELD, _MAX_FIELD_MARGIN),
+        "logit": best.logit,
+        "sentence_logit": reading.logit,
+        "margin": _margin(ranking),
         "distinctness": min(distinctness, _MAX_DISTINCTNESS),
         "coverage": 0.0 if crossing else reading.coverage,
         "cross_language": float(crossing),
@@ -54,9 +51,8 @@ def gather(question: str, ranking: Ranking, reading: Reading) -> Evidence:
     }
 
 
-def _lead(ranking: Ranking, rival: int, most: float) -> float:
-    """How far the first is ahead of that rival, or of the last if there are fewer."""
-    best, *others = ranking.entries[: rival + 1]
+def _margin(ranking: Ranking) -> float:
+    best, *others = ranking.entries
     if ranking.cut_short:  # a rival that was left unread may be just as good
         return 0.0
-    return min(best.total - others[-1].total, most) if others else most / 2
+    return min(best.total - others[0].total, _MAX_MARGIN) if others else _MAX_MARGIN / 2

@@ -4,6 +4,7 @@ Search gives each sentence a probability of holding the answer. The run that hol
 length is taken, and then widened until it makes sense on its own.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
@@ -32,6 +33,10 @@ _LOOKS_BACK = _QUALIFIES | frozenset(
     )
 )
 _PREPOSITIONS = frozenset(words("after for in в для к по после при"))
+_CATCH_ALL = re.compile(
+    r"(?i)^[^;]*?: (?:(?:all|any|все|любые|любой) )?"
+    r"(?:others?|elsewhere|\w+ else|rest of|прочие|другие|остальн\w+|иные)\b"
+)
 _GAP = "…"
 
 
@@ -45,6 +50,7 @@ class Excerpt:
 
 def excerpt(result: SearchResult, max_chars: int = 4000) -> Excerpt:
     """The part of the first hit that answers the question. There must be a hit."""
+    assert result.reading
     hit = result.hits[0]
     passage, sentences = hit.passage, hit.passage.sentences()
     whole = _render(passage, sentences)
@@ -52,18 +58,20 @@ def excerpt(result: SearchResult, max_chars: int = 4000) -> Excerpt:
     if len(whole) <= min(_WHOLE_CHARS, max_chars) and not has_rows:
         return Excerpt(whole, tuple(sentence.text for sentence in sentences), hit)
 
-    odds = result.sentence_odds
+    odds = result.reading.odds
     best = odds.index(max(odds))
     if passage.blocks[sentences[best].block].kind == "table_row":
         # The next row is about something else, and its figure would be read as the answer.
         core = [at for at, chance in enumerate(odds) if chance >= odds[best] / 2][:4]
+        core += _catch_all(sentences, core) if result.reading.lacks_a_term else ()
     else:
         core = list(_best_run(odds, sentences))
     core.sort(key=lambda at: -odds[at])
 
+    stands_out = sum(chance > odds[best] / 2 for chance in odds) <= 2
     # Most needed first, so that a tight limit drops context before the answer.
     taken: list[Sentence] = []
-    for at in dict.fromkeys([*core, *_context(passage, sentences, sorted(core))]):
+    for at in dict.fromkeys([*core, *_context(passage, sentences, sorted(core), stands_out)]):
         wider = sorted([*taken, sentences[at]])
         if taken and len(_render(passage, wider)) > max_chars:
             break
@@ -72,6 +80,12 @@ def excerpt(result: SearchResult, max_chars: int = 4000) -> Excerpt:
     if len(text) > max_chars:
         text = (text[: max(max_chars - 1, 0)].rsplit(" ", 1)[0] + _GAP)[: max(max_chars, 0)]
     return Excerpt(text, tuple(sentence.text for sentence in taken), hit)
+
+
+def _catch_all(sentences: Sequence[Sentence], core: Sequence[int]) -> list[int]:
+    """The row for "Other cities", which answers for a city that the table does not name."""
+    rows = (at for at, each in enumerate(sentences) if _CATCH_ALL.search(each.text))
+    return [at for at in rows if at not in core][:1]
 
 
 def _best_run(odds: Sequence[float], sentences: Sequence[Sentence]) -> range:
@@ -88,7 +102,9 @@ def _best_run(odds: Sequence[float], sentences: Sequence[Sentence]) -> range:
     return range(start, end)
 
 
-def _context(passage: Passage, sentences: Sequence[Sentence], core: Sequence[int]) -> Iterator[int]:
+def _context(
+    passage: Passage, sentences: Sequence[Sentence], core: Sequence[int], stands_out: bool
+) -> Iterator[int]:
     """The sentences without which the core would puzzle or mislead."""
     blocks = passage.blocks
     first, last = core[0], core[-1]
@@ -109,7 +125,7 @@ def _context(passage: Passage, sentences: Sequence[Sentence], core: Sequence[int
             if (lead := within(group)[0] - 1) >= 0 and _introduces(sentences[lead]):
                 yield lead
             if blocks[number].kind == "list_item":
-                yield from within(_items_with(passage, number, group))
+                yield from within(_items_with(passage, number, group, stands_out))
 
     if (following := last + 1) < len(sentences):
         if _introduces(sentences[last]):
@@ -138,11 +154,12 @@ def _parents(passage: Passage, number: int) -> list[int]:
     return found
 
 
-def _items_with(passage: Passage, number: int, group: list[int]) -> list[int]:
-    """All the steps, or all of a short list, since a part would pass for the whole."""
+def _items_with(passage: Passage, number: int, group: list[int], stands_out: bool) -> list[int]:
+    """A part would pass for the whole. Only an item that answers by itself leaves a long list."""
     blocks = passage.blocks
     if (
         NUMBERED.match(blocks[number].text)
+        or not stands_out
         or sum(len(blocks[at].text) for at in group) <= _LIST_CHARS
     ):
         return group

@@ -10,7 +10,7 @@ from tempfile import SpooledTemporaryFile
 import numpy as np
 
 from rag_index.access import MISSING, Audience, Scope
-from rag_index.calibration import Calibration, shipped
+from rag_index.calibration import Calibration, usable
 from rag_index.documents import Document, DocumentInfo
 from rag_index.editions.families import compare
 from rag_index.encoders import Encoders
@@ -20,6 +20,8 @@ from rag_index.search import Request, SearchResult, search
 from rag_index.spool import Spool
 from rag_index.stores.base import EmbedderMismatch, IndexedPassage, SourceState, Store, Windows
 from rag_index.text import terms
+from rag_index.text.spellings import name_keys
+from rag_index.understanding import Glossary
 
 _REBUILD_BATCH = 128
 _PATH_STEPS = 3
@@ -36,8 +38,7 @@ class Index:
         """`calibration` replaces the shipped one. Either is used only if it fits the encoders."""
         self.store = store
         self.encoders = encoders
-        fitting = (c for c in (calibration, shipped()) if c and c.fits(encoders))
-        self.calibration = next(fitting, None)
+        self.calibration = usable(calibration, encoders)
 
     def search(
         self,
@@ -48,13 +49,17 @@ class Index:
         depth: int | None = None,
         without: Collection[str] = (),
         today: date | None = None,
+        earlier: Sequence[str] = (),
+        glossary: Glossary | None = None,
     ) -> SearchResult:
         """The best passages in `scope`.
 
         `depth` caps how many are reranked, to shed load. `without` names documents to pass over,
-        to learn what would be answered if they had not been written.
+        to learn what would be answered if they had not been written. `earlier` are the
+        questions that this one may follow up, oldest first.
         """
-        request = Request(scope, question, limit, depth, without, today or date.today())
+        day = today or date.today()
+        request = Request(scope, (*earlier, question), glossary, limit, depth, without, day)
         return search(self.store, self.encoders, self.calibration, request)
 
     def lookup(self, collection: str, ids: Collection[str]) -> dict[str, DocumentInfo]:
@@ -184,7 +189,8 @@ class Index:
 
 
 def _terms(document: Document, passage: Passage) -> list[str]:
-    found = terms("\n".join((document.title, *passage.headings, passage.text)))
+    text = "\n".join((document.title, *passage.headings, passage.text))
+    found = terms(text) + name_keys(text)
     if document.is_file:
         steps = PurePosixPath(document.path).with_suffix("").parts[-_PATH_STEPS:]
         found += (term for term in dict.fromkeys(terms(" ".join(steps))) if term not in found)

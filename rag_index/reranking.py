@@ -10,14 +10,16 @@ from dataclasses import dataclass
 
 from rag_index.encoders import Reranker
 from rag_index.scoring import Scored
+from rag_index.stores.base import Candidate
 
+_PRIOR_WEIGHT = 0.7
 _ROUND = 2
-_MAX_DEPTH = 16
-_BUDGET_CHARS = 4500
-# The leader is safe when its logit, plus three times its first-stage lead over the next unread
-# candidate, is as high as logits go.
-_LEAD_WEIGHT = 3.0
-_SAFE = 10.0
+_MAX_DEPTH = 20
+_BUDGET_CHARS = 10_000
+# The leader is safe when its logit, and its first-stage lead over the next unread candidate, add
+# up to this.
+_LEAD_WEIGHT = 1.5
+_SAFE = 4.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +27,11 @@ class Ranked:
     scored: Scored
     logit: float
     """For a candidate that was not read, the lowest of those that were."""
+    is_read: bool = True
 
     @property
     def total(self) -> float:
-        return self.scored.prior + self.logit
+        return _PRIOR_WEIGHT * self.scored.prior + self.logit
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +53,11 @@ def rerank(
         wanted = scored[len(read) : len(read) + _ROUND]
         allowed = wanted if depth is None else wanted[: max(depth, 1) - len(read)]
         cut_short = len(allowed) < len(wanted)
-        texts = [_reading(entry) for entry in allowed]
+        texts = [as_read(entry.candidate) for entry in allowed]
         read += map(Ranked, allowed, reranker.score(question, texts).tolist())
         spent += sum(map(len, texts))
     lowest = min(entry.logit for entry in read)
-    unread = [Ranked(entry, lowest) for entry in scored[len(read) :]]
+    unread = [Ranked(entry, lowest, is_read=False) for entry in scored[len(read) :]]
     return Ranking([*sorted(read, key=lambda entry: -entry.total), *unread], cut_short)
 
 
@@ -68,7 +71,6 @@ def _worth_reading_on(read: Sequence[Ranked], scored: Sequence[Scored], spent: i
     return leader.logit + _LEAD_WEIGHT * lead < _SAFE
 
 
-def _reading(scored: Scored) -> str:
-    candidate = scored.candidate
+def as_read(candidate: Candidate) -> str:
     topic = candidate.passage.topic(candidate.document.name)
     return f"{topic}\n{candidate.passage.text}".strip()

@@ -3,12 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from rag_index.encoders import Floats
 from rag_index.stores.base import Candidate, Statistics
+from rag_index.text import terms
 from rag_index.text.spellings import respellings
+from rag_index.understanding.question import Question
 
 _K1 = 1.2
 _B = 0.75
@@ -16,6 +18,7 @@ _B = 0.75
 _LEXICAL_WEIGHT = 4.0
 _COVERAGE_WEIGHT = 3.0
 _COSINE_WEIGHT = 10.0
+_EARLIER_WEIGHT = 0.7
 
 
 def rarity(frequency: int, passages: int) -> float:
@@ -44,16 +47,6 @@ class Scored:
         return words + _COSINE_WEIGHT * self.cosine
 
 
-def term_weights(statistics: Statistics) -> dict[str, float]:
-    """The question's terms by rarity, summing to one."""
-    weights = {
-        term: rarity(frequency, statistics.passages)
-        for term, frequency in statistics.frequencies.items()
-    }
-    total = sum(weights.values())
-    return {term: weight / total for term, weight in weights.items()}
-
-
 @dataclass(frozen=True, slots=True)
 class Wording:
     """The terms of a question, as they are looked for in a text."""
@@ -62,19 +55,37 @@ class Wording:
     """By rarity, summing to one."""
     spellings: Mapping[str, str]
     """Which of them each term of a text counts as."""
+    own: frozenset[str]
+    """Those that are not just from an earlier question."""
 
     @classmethod
-    def of(cls, statistics: Statistics, candidates: Sequence[Candidate]) -> "Wording":
-        """A term that no passage has is looked for in the candidates, in the other alphabet."""
-        frequencies = Counter(statistics.frequencies)
+    def of(
+        cls, question: Question, statistics: Statistics, candidates: Sequence[Candidate]
+    ) -> "Wording":
+        """A term is also found by its meanings, and failing those in the other alphabet."""
+        counted = statistics.frequencies
+        frequencies = Counter({term: counted[term] for term in question.terms})
         spellings = {term: term for term in frequencies}
+        for said, ways in question.used(counted).items():
+            # A phrase goes by its rarest word.
+            if asked := sorted(frequencies.keys() & terms(said), key=lambda t: (counted[t], t)):
+                for meant in (min(terms(each), key=counted.__getitem__) for each in ways):
+                    if spellings.setdefault(meant, asked[0]) == asked[0]:
+                        frequencies[asked[0]] = max(frequencies[asked[0]], counted[meant])
         if unknown := [term for term, frequency in frequencies.items() if not frequency]:
             vocabularies = [set(candidate.terms) - spellings.keys() for candidate in candidates]
             others = respellings(unknown, set().union(*vocabularies))
             for vocabulary in vocabularies:
                 frequencies.update({others[term] for term in others.keys() & vocabulary})
             spellings |= others
-        return cls(term_weights(replace(statistics, frequencies=frequencies)), spellings)
+        own = frozenset(frequencies.keys() & terms(question.turns[-1]))
+        weights = {
+            term: rarity(frequency, statistics.passages) * (1 if term in own else _EARLIER_WEIGHT)
+            for term, frequency in frequencies.items()
+        }
+        total = sum(weights.values())
+        shares = {term: weight / total for term, weight in weights.items()}
+        return cls(shares, spellings, own)
 
     def count(self, terms: Iterable[str]) -> Counter[str]:
         """How often each of the question's terms is among these."""
@@ -82,6 +93,9 @@ class Wording:
 
     def share(self, found: Iterable[str]) -> float:
         return math.fsum(self.weights[term] for term in found)
+
+    def own_share(self, found: Iterable[str]) -> float:
+        return self.share(self.own.intersection(found)) / (self.share(self.own) or 1)
 
 
 def score(

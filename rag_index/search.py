@@ -1,30 +1,34 @@
 """One search: candidates, scores, reranking and confidence."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from urllib.parse import quote, urldefrag
 
 from rag_index.access import Scope
 from rag_index.calibration import Calibration
 from rag_index.confidence import Evidence, gather
+from rag_index.disagreement import contrary
 from rag_index.documents import DocumentInfo
 from rag_index.editions.choice import Choice, Standing
-from rag_index.encoders import Encoders, Floats
+from rag_index.encoders import Embedder, Encoders, Floats
+from rag_index.lists import with_whole_list
 from rag_index.passages import Passage
-from rag_index.reading import read
-from rag_index.reranking import rerank
-from rag_index.scoring import Wording, score
-from rag_index.stores.base import Query, Store
+from rag_index.reading import Reading, read
+from rag_index.reranking import Ranked, rerank
+from rag_index.scoring import Scored, Wording, score
+from rag_index.stores.base import Candidate, Query, Statistics, Store
 from rag_index.text import terms, words
+from rag_index.understanding import Glossary
+from rag_index.understanding.question import Question
 
 _CANDIDATES = 32
 """Taken by terms, and as many again by vector."""
 _MAX_QUESTION_CHARS = 2000
-_MAX_TERMS = 48
-_RELEVANT = 0.1
-"""On the fitting sets, four right answers in a hundred have less confidence."""
+_RELEVANT = 0.12
+"""On the fitting sets, half of the unanswerable questions have less, and 7% of the others."""
+_NEARBY = 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,67 +61,121 @@ class SearchResult:
     confidence: float
     """The probability that the first hit answers the question. Zero if not `calibrated`."""
     calibrated: bool
-    relevant: bool
-    """False when the first hit is not worth a person's time to check."""
+    relevance: float
+    """The same, but for how close the runner-up is: two good passages are not nothing."""
     vector: Floats = field(compare=False, repr=False)
     """The question's embedding."""
     evidence: Evidence | None = None
     """What the confidence was computed from."""
-    sentence_odds: tuple[float, ...] = field(default=(), repr=False)
-    """For each sentence of the first hit, the probability that it is the one that answers."""
+    reading: Reading | None = field(default=None, repr=False)
+    """Of the first hit's sentences."""
     standing: Standing = "in force"
     """Of the first hit's edition. A doubtful one is not in force, and has no readable stand-in."""
     rivals: tuple[Hit, ...] = ()
-    """The same place in documents that may be later editions than the first hit's."""
+    """Passages of other documents, such as its twins, that may contradict the first hit."""
+    understood: str = ""
+    """The question as the reranker read it."""
+
+    @property
+    def relevant(self) -> bool:
+        """Whether the first hit is worth a person's time to check."""
+        return self.relevance >= _RELEVANT
+
+    @property
+    def nearby(self) -> tuple[Hit, ...]:
+        """The hits, if they are worth the asker's look."""
+        return self.hits if self.relevance >= _NEARBY else ()
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
     scope: Scope
-    question: str
+    turns: Sequence[str]
+    """The question, after any that it follows up."""
+    glossary: Glossary | None
     limit: int
     depth: int | None
     without: Collection[str]
     today: date
 
 
+@dataclass(frozen=True, slots=True)
+class Shortlist:
+    """The first stage's result."""
+
+    question: str
+    """As the reranker is to read it."""
+    wording: Wording
+    scored: Sequence[Scored]
+    vector: Floats
+    choice: Choice
+
+
+def shortlist(store: Store, embedder: Embedder, request: Request) -> Shortlist:
+    @cache
+    def embed(text: str) -> Floats:
+        return embedder.embed([text], "query")[0]  # type: ignore[no-any-return]
+
+    def look(question: Question) -> tuple[list[Candidate], Statistics]:
+        limit = max(_CANDIDATES, request.limit)
+        query = Query(embedder.identity, embed(question.text), question.wanted, limit)
+        found, statistics = store.candidates(request.scope, query)
+        return [each for each in found if each.document.id not in request.without], statistics
+
+    typed = Question.typed([turn[:_MAX_QUESTION_CHARS] for turn in request.turns], request.glossary)
+    candidates, statistics = look(typed)
+    if (question := typed.mended(statistics.frequencies, candidates)) != typed:
+        candidates, statistics = look(question)
+    choice = Choice(question.text, request.today, partial(_readable, store, request.scope))
+    candidates = choice.among(candidates) if words(question.text) else []
+    text = question.explained(statistics.frequencies)
+    wording = Wording.of(question, statistics, candidates)
+    scored = score(candidates, wording, statistics.mean_length, embed(text))
+    return Shortlist(text, wording, scored, embed(question.text), choice)
+
+
 def search(
     store: Store, encoders: Encoders, calibration: Calibration | None, request: Request
 ) -> SearchResult:
-    scope, limit, question = request.scope, request.limit, request.question[:_MAX_QUESTION_CHARS]
-    vector = encoders.embedder.embed([question], "query")[0]
-    asked = list(dict.fromkeys(terms(question)))[:_MAX_TERMS]
-    candidates, statistics = store.candidates(
-        scope, Query(encoders.embedder.identity, vector, asked, max(_CANDIDATES, limit))
-    )
-    choice = Choice(question, request.today, partial(_readable, store, scope))
-    candidates = choice.among([c for c in candidates if c.document.id not in request.without])
-    if not candidates or not words(question):
-        return SearchResult((), 0.0, calibration is not None, False, vector)
+    found = shortlist(store, encoders.embedder, request)
+    question, wording, vector = found.question, found.wording, found.vector
+    if not found.scored:
+        return SearchResult((), 0.0, calibration is not None, 0.0, vector)
 
-    wording = Wording.of(statistics, candidates)
-    scored = score(candidates, wording, statistics.mean_length, vector)
-    ranking = rerank(encoders.reranker, question, scored, request.depth)
+    ranking = rerank(encoders.reranker, question, found.scored, request.depth)
     reading = read(encoders.reranker, question, wording, ranking.entries[0].scored.candidate)
     evidence = gather(question, ranking, reading)
-    confidence = calibration.probability(evidence) if calibration else 0.0
-    hits = tuple(
-        Hit(entry.scored.candidate.document, entry.scored.candidate.passage, entry.total)
-        for entry in ranking.entries[:limit]
-    )
-    # Without a calibration nobody can tell, so a person is left to judge.
-    relevant = calibration is None or confidence >= _RELEVANT
-    editions = choice.standing(hits[0].document), _rivals(store, choice, hits[0])
+    best, *others = map(_hit, ranking.entries)
+    twins = _twins(store, found.choice, best)
+    rivals = [hit for hit in map(_hit, contrary(ranking, reading)) if _is_open(found, best, hit)]
+    passage, reading = with_whole_list(store, ranking.entries[0].scored.candidate, reading)
     return SearchResult(
-        hits,
-        confidence,
-        calibration is not None,
-        relevant,
-        vector,
-        evidence,
-        reading.odds,
-        *editions,
+        hits=(replace(best, passage=passage), *others)[: request.limit],
+        confidence=calibration.probability(evidence) if calibration else 0.0,
+        calibrated=calibration is not None,
+        # Without a calibration nobody can tell, so a person is left to judge.
+        relevance=calibration.relevance(evidence) if calibration else 1.0,
+        vector=vector,
+        evidence=evidence,
+        reading=reading,
+        standing=found.choice.standing(best.document),
+        rivals=(*twins, *rivals),
+        understood=question,
     )
+
+
+def _hit(entry: Ranked) -> Hit:
+    return Hit(entry.scored.candidate.document, entry.scored.candidate.passage, entry.total)
+
+
+def _is_open(found: Shortlist, best: Hit, rival: Hit) -> bool:
+    """The question does not choose between them by a word of the best one's name."""
+    own, theirs = (found.wording.count(terms(_called(hit))).keys() for hit in (best, rival))
+    return not own > theirs or not theirs
+
+
+def _called(hit: Hit) -> str:
+    return f"{hit.document.title} {hit.document.path}"
 
 
 def _readable(store: Store, scope: Scope, ids: Collection[str]) -> list[DocumentInfo]:
@@ -128,7 +186,7 @@ def _readable(store: Store, scope: Scope, ids: Collection[str]) -> list[Document
     ]
 
 
-def _rivals(store: Store, choice: Choice, best: Hit) -> tuple[Hit, ...]:
+def _twins(store: Store, choice: Choice, best: Hit) -> tuple[Hit, ...]:
     own = set(terms(best.text))
     return tuple(
         Hit(rival, max(passages, key=lambda p: len(own.intersection(terms(p.text)))), best.score)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from rag_index.hashing import digest
 from rag_index.passages import PASSAGE_CHARS, Passage
 from rag_index.text import terms
 
@@ -10,6 +11,7 @@ from rag_index.text import terms
 _CLAUSE_NUMBER = re.compile(r"^(?:\d{1,4}(?:\.\d+)+\.?|(?:\d{1,4}|\w|[ivxIVX]{2,4})[.)]) ", re.M)
 _ADDRESS = re.compile(r" \((?:https?://|mailto:)\S+\)")
 _TELLING_TERMS = 2
+_NEIGHBOURS = 2
 
 
 class Sections:
@@ -28,6 +30,12 @@ class Sections:
         whole = "\n".join(passage.text for passage in own) if was_cut_off else ""
         return any(f" {wanted} " in f" {form} " for form in _forms(whole))
 
+    def around(self, headings: Sequence[str], mark: str) -> list[Passage]:
+        """The passage with this mark and its neighbours, or the start of its section."""
+        own = self._sections.get(_unnumbered(headings), [])
+        at = next((at for at, each in enumerate(own) if mark_of(each.text) == mark), 0)
+        return own[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]
+
     def nearest(self, text: str, besides: Iterable[str]) -> Passage | None:
         """The passage that a text seems to draw on, going by the words that `besides` lack."""
         own = set(terms(text)).difference(*map(terms, besides))
@@ -38,6 +46,11 @@ class Sections:
         }
         best = max(shared, key=shared.__getitem__, default=None)
         return best if best and shared[best] >= min(_TELLING_TERMS, len(own)) > 0 else None
+
+
+def mark_of(text: str) -> str:
+    """Finds a passage again by its last line, and gives away none of it."""
+    return digest(text.rpartition("\n")[2])
 
 
 def _unnumbered(headings: Iterable[str]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 
-HEAVY = {"torch", "sentence-transformers", "onnx"}
+HEAVY = {"torch", "safetensors", "sentence-transformers", "onnx"}
 
 project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text("utf-8"))
 for requirement in project["project"]["dependencies"]:

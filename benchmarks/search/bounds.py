@@ -17,7 +17,7 @@ _WRONGLY_SENT = 0.05
 
 def report(index: Index, sets: Sequence[QuestionSet]) -> None:
     table(
-        "Set | Right first | Reranking all 16 | Right in the first five"
+        "Set | Right first | Reranking all 20 | Right in the first five"
         " | Sent at the threshold that lets 5% through with the answer removed",
         (_row(index, questions) for questions in sets),
     )

@@ -13,7 +13,7 @@ from rag_index.encoders import load
 from rag_index.evaluation import Case
 from rag_index.stores import open_store
 
-Wiki = Literal["whole", "random", "neighbours", "chapter", "misleading"]
+Wiki = Literal["whole", "random", "neighbours", "misleading"]
 """A whole set, or the right page and a few others. See `_pages`."""
 
 
@@ -71,7 +71,5 @@ def _pages(
             return frozenset(rng.sample(sorted(wrong), 4))
         case "neighbours":
             return frozenset(around(4))
-        case "chapter":
-            return frozenset(around(24))
         case "misleading":
             return frozenset([likeliest(), *rng.sample(sorted(wrong), 4)[1:]])

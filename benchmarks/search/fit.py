@@ -12,14 +12,15 @@ import rag_index
 from benchmarks.search import episodes, sets
 from rag_index import Index
 from rag_index.calibration import Example, fit
+from rag_index.companies import Company, built_in, trials
 from rag_index.evaluation import Trial
 
+_WIKI = "handbook-tlroadmap-ru"
 _SHARES: dict[episodes.Wiki, float] = {
-    "whole": 1,
-    "chapter": 1 / 4,
-    "neighbours": 1 / 4,
-    "random": 1 / 5,
-    "misleading": 1 / 5,
+    "whole": 1 / 2,
+    "neighbours": 1 / 10,
+    "random": 1 / 10,
+    "misleading": 1 / 10,
 }
 """How much of each set is asked of each kind of wiki."""
 
@@ -33,6 +34,8 @@ def main() -> None:
 
     with episodes.remembering_index(options.work, options.threads) as index:
         examples = [one for each in sets.fitting(options.data) for one in _examples(index, each)]
+        wiki = Company.read(Path(__file__).with_name(_WIKI), options.data / _WIKI / "tree")
+        examples += trials.examples(trials.trials(index.encoders, None, [*built_in(), wiki]))
         calibration = fit(examples, index.encoders.identity)
     calibration.write(Path(rag_index.__file__).with_name("calibration.json"))
     print(calibration)

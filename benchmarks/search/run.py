@@ -38,7 +38,7 @@ def main() -> None:
             quality.confidence(index, reported)
             quality.excerpts(index, reported)
             quality.conditions(
-                index, reported, sets.squad(options.data, answerable=False).sample(200)
+                index, reported, sets.squad(options.data, "report", answerable=False, count=200)
             )
             wikis.report(index, sets.wikis(options.data))
         if "bounds" in options.parts:

@@ -9,9 +9,9 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import groupby
+from itertools import cycle, groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from rag_index import formats
 from rag_index.access import EVERYONE, Audience, Scope
@@ -19,7 +19,7 @@ from rag_index.documents import Block, Document
 from rag_index.evaluation import Case
 
 _PUBLIC = Audience.of([EVERYONE])
-_SQUAD_QUESTIONS = 500
+Use = Literal["train", "fit", "report"]
 
 
 @dataclass(frozen=True)
@@ -76,28 +76,61 @@ def wikis(data: Path) -> list[QuestionSet]:
     return list(_written(data, "report"))
 
 
-def fitting(data: Path) -> list[QuestionSet]:
+def for_training(data: Path) -> list[QuestionSet]:
+    """For the reranker's adapter. No page with a reported question answers one of these."""
+    reported = {path for each in wikis(data) for case in each.cases for path in case.paths}
+    handbook = list(_written(data, "fit", "handbook-tts-en"))
+    cases = [c for each in handbook for c in each.cases if reported.isdisjoint(c.paths)]
     return [
-        squad(data, answerable=True),
-        _public(data, "vkcloud-faq-en", "vkcloud-faq-en", "vkcloud-faq-en"),
-        *_written(data, "fit"),
+        QuestionSet("handbook", handbook[0].documents, tuple(cases)).sample(400),
+        squad(data, "train", answerable=True, count=700),
+        squad(data, "train", answerable=False, count=300),
+        *_translated_squad(data, "train"),
     ]
 
 
-def squad(data: Path, *, answerable: bool) -> QuestionSet:
+def fitting(data: Path) -> list[QuestionSet]:
+    """For confidence. The adapter has seen none of their pages."""
+    return [
+        squad(data, "fit", answerable=True, count=300),
+        *_translated_squad(data, "fit"),
+        *_written(data, "fit", "handbook-tlroadmap-ru"),
+    ]
+
+
+def squad(data: Path, use: Use, *, answerable: bool, count: int) -> QuestionSet:
     """A sample of SQuAD 2, without questions about the paragraphs that XQuAD took from it."""
-    taken = {row["text"][:60] for row in rows(data / "xquad-en/docs.jsonl")}
-    own = {
-        row["id"] for row in rows(data / "squad2-en/docs.jsonl") if row["text"][:60] not in taken
-    }
+    own = _squad_paragraphs(data, use)
     asked = [
         row
         for row in rows(data / "squad2-en/questions.jsonl")
         if bool(row["doc_ids"]) == answerable and own & {*row["doc_ids"], row.get("near_doc_id")}
     ]
-    cases = tuple(map(_case, random.Random(0).sample(asked, _SQUAD_QUESTIONS)))
     name = "squad2-en" if answerable else "squad2-en, unanswerable"
-    return QuestionSet(name, _documents(data, "squad2-en"), cases)
+    return QuestionSet(name, _squad_pages(data, use), tuple(map(_case, asked))).sample(count)
+
+
+def _translated_squad(data: Path, use: Use) -> Iterator[QuestionSet]:
+    own = _squad_paragraphs(data, use)
+    for each in _written(data, "fit", "squad2-en"):
+        cases = tuple(case for case in each.cases if own.intersection(case.paths))
+        yield QuestionSet("squad2-en", _squad_pages(data, use), cases)
+
+
+def _squad_pages(data: Path, use: Use) -> tuple[Document, ...]:
+    own = _squad_paragraphs(data, use)
+    pages = (page for page in _documents(data, "squad2-en") if page.path in own)
+    return tuple(replace(page, collection=f"squad2-en/{use}") for page in pages)
+
+
+@cache
+def _squad_paragraphs(data: Path, use: Use) -> frozenset[str]:
+    """An article has one use."""
+    taken = {row["text"][:60] for row in rows(data / "xquad-en/docs.jsonl")}
+    own = [row for row in rows(data / "squad2-en/docs.jsonl") if row["text"][:60] not in taken]
+    titles = sorted({row["title"] for row in own})
+    uses = dict(zip(titles, cycle(("train", "fit", "train", "report")), strict=False))
+    return frozenset(row["id"] for row in own if uses[row["title"]] == use)
 
 
 def rows(path: Path) -> list[dict[str, Any]]:
@@ -147,9 +180,9 @@ def _blocks(text: str) -> tuple[Block, ...]:
     return tuple(Block("paragraph", line.strip()) for line in text.splitlines() if line.strip())
 
 
-def _written(data: Path, use: str) -> Iterator[QuestionSet]:
+def _written(data: Path, use: str, only: str = "") -> Iterator[QuestionSet]:
     """Our model-written questions: a set for each wiki and way of asking, named for the way."""
-    table = [row for row in labelled("questions.tsv") if row["use"] == use]
+    table = [row for row in labelled("questions.tsv") if row["use"] == use and only in row["wiki"]]
     for wiki, group in groupby(table, lambda row: row["wiki"]):
         documents, own = wiki_pages(data, wiki), list(group)
         for column in ("en", "ru", "en_keywords", "ru_keywords"):

@@ -23,7 +23,7 @@ from gateway.contract import (
 )
 from gateway.drafts import Engine, Inquiry, Outcome, Question, Reply, Verdict
 from gateway.i18n import say
-from gateway.knowledge import Knowledge, verdict_text
+from gateway.knowledge import Knowledge, suggested_in_text, verdict_text
 from gateway.llm import Llm, LlmError
 from gateway.people import People
 from gateway.review import Review
@@ -31,6 +31,7 @@ from gateway.runtime import Clock, Deadline
 from gateway.workers import Sender, Workers
 from prompts import Prompts
 from rag_index.text import Language, language
+from rag_index.understanding import language_asked
 
 KNOWLEDGE_PERMISSION = "knowledgeAgent"
 EXAMPLES = "examples"
@@ -56,8 +57,10 @@ class _Turn:
         if answer and answer.citations:
             titles = "; ".join(dict.fromkeys(source.title for source in answer.citations))
             ending = clamp(
-                say("assistant.sources", self.language, sources=titles), SHOWN_TEXT_CHARS // 5
+                say("assistant.sources", question.language, sources=titles), SHOWN_TEXT_CHARS // 5
             )
+        elif results := suggested_in_text(verdict, question.language):
+            ending = f"{ending}\n\n{results}".lstrip()
         text = "\n\n".join(filter(None, (self._text, verdict_text(verdict, question))))
         room = SHOWN_TEXT_CHARS - utf16_length(ending) - 2
         if utf16_length(text) > room:  # A reviewer's own answer may be of any length.
@@ -191,7 +194,7 @@ class Assistant:
                 request.tenant_id, participant.id, participant.name
             ),
             text=text,
-            language=self._language(request),
+            language=language_asked(text, self._language(request)),
             arrived_at=self._clock(),
             room_id=request.room_id,
             system_prompt=request.system_prompt or "",

@@ -1,6 +1,8 @@
 """`agil-gateway models`."""
 
+import asyncio
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 def command(folder: Path | None, name: str | None, encoders_only: bool, config: Path) -> None:
     """Download and prepare the encoders, and have Ollama pull the configured model.
 
+    Encoders and a model that were never measured are measured on a built-in set of questions.
     With no configuration file, the default encoders are prepared.
     """
     from gateway.config import Settings, TenantSettings, load
@@ -33,13 +36,13 @@ def command(folder: Path | None, name: str | None, encoders_only: bool, config: 
     if name and encoders_only:
         raise click.UsageError("--pull and --encoders-only contradict each other")
     source = click.get_current_context().get_parameter_source("config")
-    if source is ParameterSource.DEFAULT and not config.exists():
-        settings = Settings(tenants={"default": TenantSettings()})
-    else:
-        settings = load(config)
+    is_configured = source is not ParameterSource.DEFAULT or config.exists()
+    settings = load(config) if is_configured else Settings(tenants={"default": TenantSettings()})
     _encoders(settings, folder)
     if not encoders_only:
         _language_model(settings, name)
+    if is_configured:
+        _measure(settings, with_model=not encoders_only and name in (None, settings.llm.model))
 
 
 def _encoders(settings: "Settings", folder: Path | None) -> None:
@@ -91,3 +94,25 @@ def _language_model(settings: "Settings", name: str | None) -> None:
             catalog.pull(llm.base_url, wanted, show, key=key, outbound=outbound)
     hint = "" if wanted == llm.model else f'. To use it, set model = "{wanted}" under [llm]'
     click.echo(f"Ollama has {wanted}{hint}")
+
+
+def _measure(settings: "Settings", *, with_model: bool) -> None:
+    from gateway.cli.index import progress_bars
+    from gateway.databases import open_encoders
+    from gateway.knowledge.measuring import measure_once
+    from rag_index.calibration import Calibration, usable
+    from rag_index.companies.trials import calibrate
+
+    encoders, file = open_encoders(settings), settings.search.calibration_file(settings.data_dir)
+    if not (calibration := usable(Calibration.read(file), encoders)):
+        with progress_bars() as bars:
+            calibration = calibrate(encoders, partial(bars, "Calibrating the encoders"))
+        file.parent.mkdir(parents=True, exist_ok=True)
+        calibration.write(file)
+        click.echo(f"The encoders are calibrated in {file}")
+    if with_model and settings.llm.model:
+        with progress_bars() as bars:
+            progress = partial(bars, "Measuring the model")
+            weight = asyncio.run(measure_once(settings, encoders, calibration, progress))
+        verdict = "reads unsure answers again" if weight.of_model else "adds nothing to search"
+        click.echo(f"As measured, {settings.llm.model} {verdict}")

@@ -57,6 +57,9 @@ class AuthSettings(RouteAuth):
         return self.model_copy(update=own.model_dump(exclude_unset=True)) if own else self
 
 
+_Words = Annotated[str, Field(pattern=r"^[^,]*[^\W_][^,]*(,[^,]*[^\W_][^,]*)*,?\s*$")]
+
+
 class TenantSettings(PeopleSettings):
     """One company, under its AGIL `tenantId`."""
 
@@ -65,6 +68,9 @@ class TenantSettings(PeopleSettings):
     reviewer_group: str | None = None
     """The directory group whose reviewers get knowledge gaps and items that have no source.
     Without it, only admins do."""
+    glossary: dict[_Words, _Words] = {}
+    """What employees say, and what the documents call it: `"кит" = "комплект новичка"`. Each side
+    may be a list with commas."""
     sources: list[SourceSettings] = []
     auth: AuthSettings = AuthSettings()
     analysis: AnalysisSettings = AnalysisSettings()
@@ -165,6 +171,10 @@ class Settings(Section):
         """A section as JSON that stays the same when the installation is moved or upgraded."""
         context = {"folder": self.folder}
         return section.model_dump(mode="json", exclude_defaults=True, context=context, **which)
+
+    @property
+    def second_reading_file(self) -> Path:
+        return self.search.calibration_file(self.data_dir).with_name("second-reading.json")
 
     @property
     def state_location(self) -> Path | str:

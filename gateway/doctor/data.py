@@ -43,7 +43,7 @@ def search(settings: Settings) -> Iterator[Note]:
             yield ok("encoders", f"{names.embedder} and {names.reranker} run")
             if not index.calibration:
                 finding = "confidence is not calibrated for this pair, so every answer is held"
-                remedy = "Fit it on your own questions with `agil-gateway eval --calibrate`."
+                remedy = "Run `agil-gateway models` to calibrate it."
                 yield warning("encoders", finding, remedy)
             elif index.calibration is shipped() and own.exists():
                 finding = f"{own} was fitted for other encoders or another version, and is not used"

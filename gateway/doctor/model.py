@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from gateway.config import Settings, secret
 from gateway.contract import Route
 from gateway.doctor.notes import Note, ok, problem, warning
+from gateway.knowledge.second_reading import Weight
 from gateway.llm import Llm, LlmError, Message, catalog
 from gateway.llm.speed import Pace
 
@@ -49,6 +50,9 @@ def language_model(settings: Settings) -> Iterator[Note]:
         finding = f'it gives no valid JSON with llm.structured_output = "{llm.structured_output}"'
         yield problem(_TOPIC, finding, remedy)
     yield from against_budgets(settings, pace)
+    if not Weight.read(settings.second_reading_file, settings.llm):
+        finding = "it has not been measured, so it does not read unsure answers again"
+        yield warning(_TOPIC, finding, "Run `agil-gateway models`, and restart.")
 
 
 def against_budgets(settings: Settings, pace: Pace) -> Iterator[Note]:

@@ -1,30 +1,32 @@
-"""From a question to a draft: search, then quote or write."""
+"""From a question to a draft: a quote, which the model may read again or shorten."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from gateway import metrics
 from gateway.config import Settings
-from gateway.contract import clamp
 from gateway.drafts import Draft, Engine, Inquiry, Passage, Question
 from gateway.errors import GatewayError, Overloaded
-from gateway.knowledge.wording import cite, edition_note, introduced
+from gateway.knowledge.quoting import EXTRACTIVE, Quoter
+from gateway.knowledge.second_reading import Reader, Weight
 from gateway.knowledge.writing import NO_ANSWER, Unusable, Writer
-from gateway.llm import LlmError
+from gateway.llm import LlmError, Priority
 from gateway.review import Review
-from gateway.review.screening import screened, with_draft
-from gateway.runtime import Deadline
+from gateway.review.answers import turns
+from gateway.review.gate import Reason
+from gateway.review.screening import with_draft
+from gateway.runtime import Deadline, Job
 from gateway.scoped_index import ScopedIndex
 from gateway.storage import Database
 from gateway.workers import Workers
-from rag_index import excerpt
+from rag_index.text import language
+from rag_index.understanding import is_follow_up
 
-EXTRACTIVE = "extractive"
-
-_INTRODUCTION_CHARS = 32
 _CHECK_SECONDS = 0.2  # Kept back from the model, to check what it wrote.
 _DOUBTED = 0.5  # The most confidence left when the model finds no answer in the passages.
+_SHORT_QUOTE = 400
 
 # The model also sees runners-up this close to the best. Each one that it sees is a source of the
 # draft, and may narrow its audience or tighten its review.
@@ -43,43 +45,46 @@ class Knowledge:
         scoped_index: ScopedIndex,
         review: Review,
         writer: Writer | None,
+        second_reading: tuple[Reader, Weight] | None,
     ) -> None:
         self._min_confidence = settings.review.min_confidence
         self._db = db
         self._workers = workers
-        self._scoped_index = scoped_index
+        self._quoter = Quoter(scoped_index, review.triggers)
         self._review = review
         self._writer = writer
+        self._second_reading = second_reading
 
     async def inquire(self, question: Question, deadline: Deadline) -> Inquiry:
-        """Search, and quote or write. Stores nothing."""
-        infer = partial(self._workers.infer, sender=question.sender, deadline=deadline)
-        depth = 2 if self._workers.wait(question.sender) > _SHED_DEPTH else None
-        inquiry = await infer(lambda: self._quote(question, depth))
-        # An unsure draft is held whoever words it, so the asker is not kept waiting.
-        quote = inquiry.draft
-        if not self._writer or not quote or quote.confidence < self._min_confidence:
+        """Stores nothing."""
+        earlier = []
+        if question.room_id and is_follow_up(question.text):
+            earlier = await self._db.query(lambda conn: turns.before(conn, question))
+        inquiry = await self._quote(question, earlier, deadline)
+        if not (self._writer and (quote := inquiry.draft)):
             return inquiry
-        if inquiry.edition_in_doubt or not quote.passages[0].document.is_in_force:
+        is_sure = quote.confidence >= self._min_confidence
+        is_for_model = self._is_worth_writing(inquiry) if is_sure else self._second_reading
+        submissions = self._review.submissions
+        if not is_for_model:
             return inquiry
-        if await self._db.query(lambda conn: self._review.submissions.remembered(conn, inquiry)):
+        if await self._db.query(lambda conn: submissions.remembered(conn, inquiry)):
+            return inquiry
+        if is_sure:
+            return await self._write(self._writer, inquiry, quote, deadline.earlier(_CHECK_SECONDS))
+        # The model lifts no other reason, so then the asker is not kept waiting for it.
+        judgement = await self._db.query(lambda conn: submissions.judge(conn, inquiry))
+        if judgement.reasons != (Reason.LOW_CONFIDENCE,):
             return inquiry
         try:
             if self._workers.is_strained(question.sender):
                 raise Overloaded("the model is shed first")
-            written = await self._writer.write(
-                question,
-                _for_the_model(inquiry),
-                quote.confidence,
-                deadline.earlier(_CHECK_SECONDS),
-            )
-            return await infer(lambda: with_draft(self._review.triggers, inquiry, written))
-        except (LlmError, Unusable, Overloaded) as error:
-            cause = "overload" if isinstance(error, Overloaded) else error.cause
-            metrics.count_fallback(question.route, cause)
-            confidence = min(quote.confidence, _DOUBTED if cause == NO_ANSWER else 1)
-            engine = Engine.local(EXTRACTIVE, cause)
-            return replace(inquiry, draft=replace(quote, engine=engine, confidence=confidence))
+            return await self._read_again(inquiry, deadline.earlier(_CHECK_SECONDS))
+        except (LlmError, Overloaded):
+            return replace(inquiry, awaits_model=True)
+
+    def jobs(self) -> list[Job]:
+        return [Job("second reading", 1, self._read_late)] if self._second_reading else []
 
     @property
     def can_redraft(self) -> bool:
@@ -94,32 +99,71 @@ class Knowledge:
         except (LlmError, Unusable) as error:
             raise GatewayError(f"the model gave no usable answer: {error.cause}") from error
 
-    def _quote(self, question: Question, depth: int | None) -> Inquiry:
-        with metrics.stage("search"):
-            # Asked first: a sync that ends during the search was too late for it.
-            is_whole = self._scoped_index.is_whole(question.tenant, question.asker)
-            result = self._scoped_index.search(
-                question.tenant, question.asker, question.text, depth=depth
-            )
-            found = replace(self._scoped_index.found(result), is_whole=is_whole)
-            if not found.passages:
-                return screened(self._review.triggers, question, found, None)
-            opening = edition_note(result, question.language, self._scoped_index.today())
-            quoted = excerpt(result, question.max_chars - _INTRODUCTION_CHARS - len(opening))
-        source = found.passages[0]
-        # The reviewer is shown the other side too.
-        rivals = [hit for hit in result.rivals if not all(s in hit.text for s in quoted.sentences)]
-        contrary = tuple(map(self._scoped_index.passage, rivals))
-        draft = Draft(
-            clamp(opening + introduced(quoted.text, question.language), question.max_chars),
-            found.confidence,
-            Engine.local(EXTRACTIVE),
-            passages=(source, *contrary),
-            support=quoted.sentences,
-            citations=(cite(source, quoted.text),),
+    async def _quote(
+        self, question: Question, earlier: Sequence[str], deadline: Deadline | None
+    ) -> Inquiry:
+        sender = question.sender
+        depth = 2 if deadline and self._workers.wait(sender) > _SHED_DEPTH else None
+        return await self._workers.infer(
+            lambda: self._quoter.quote(question, earlier, depth), sender=sender, deadline=deadline
         )
-        inquiry = screened(self._review.triggers, question, found, draft)
-        return replace(inquiry, edition_in_doubt=bool(rivals) or result.standing == "doubtful")
+
+    def _is_worth_writing(self, inquiry: Inquiry) -> bool:
+        """The model writes from one passage in force. Nobody waits for it to shorten the short."""
+        question, quote = inquiry.question, inquiry.draft
+        if not (self._writer and quote) or inquiry.edition_in_doubt or len(quote.citations) > 1:
+            return False
+        source, text = quote.passages[0], quote.citations[0].snippet
+        reads_well = len(text) <= _SHORT_QUOTE and language(text) == question.language
+        is_needless = reads_well and self._writer.is_slow(question, source)
+        return source.document.is_in_force and not is_needless
+
+    async def _write(
+        self, writer: Writer, inquiry: Inquiry, quote: Draft, deadline: Deadline
+    ) -> Inquiry:
+        question = inquiry.question
+        try:
+            if self._workers.is_strained(question.sender):
+                raise Overloaded("the model is shed first")
+            shown = _for_the_model(inquiry)
+            written = await writer.write(question, shown, quote.confidence, deadline)
+            return await self._workers.infer(
+                lambda: with_draft(self._review.triggers, inquiry, written),
+                sender=question.sender,
+                deadline=deadline.earlier(-_CHECK_SECONDS),
+            )
+        except (LlmError, Unusable, Overloaded) as error:
+            cause = "overload" if isinstance(error, Overloaded) else error.cause
+            metrics.count_fallback(question.route, cause)
+            confidence = min(quote.confidence, _DOUBTED if cause == NO_ANSWER else 1)
+            engine = Engine.local(EXTRACTIVE, cause)
+            return replace(inquiry, draft=replace(quote, engine=engine, confidence=confidence))
+
+    async def _read_again(self, inquiry: Inquiry, deadline: Deadline | None) -> Inquiry:
+        quote = inquiry.draft
+        if not (self._second_reading and quote) or quote.confidence >= self._min_confidence:
+            return inquiry
+        reader, weight = self._second_reading
+        opinion = await reader.opinion(
+            inquiry.found.understood,
+            [line for each in quote.citations for line in (each.title, each.snippet)],
+            inquiry.question.language,
+            deadline,
+            Priority.QUESTION if deadline else Priority.BACKGROUND,
+        )
+        confidence = weight.confidence(quote.confidence, opinion)
+        return replace(inquiry, draft=replace(quote, confidence=confidence))
+
+    async def _read_late(self) -> None:
+        releases = self._review.releases
+        while waiting := await self._db.call_aside(releases.take):
+            *earlier, last = waiting.turns
+            inquiry = await self._quote(replace(waiting.question, text=last), earlier, None)
+            if inquiry.is_injected(inquiry.draft.passages if inquiry.draft else ()):
+                continue
+            with suppress(LlmError):  # It is logged, and the item waits for a person.
+                inquiry = await self._read_again(inquiry, None)
+                await self._db.call_aside(partial(releases.release, waiting, inquiry))
 
 
 def _for_the_model(inquiry: Inquiry) -> list[Passage]:

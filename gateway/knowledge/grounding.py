@@ -114,9 +114,9 @@ def _polarity_agrees(claim: Claim, translated: bool) -> bool:
 
 def _means_the_same(claim: Claim, question: str, translated: bool, embedder: Embedder) -> bool:
     own = terms(facts.without_quantities(claim.text))
-    if not own:
-        return False
     cited = " ".join(claim.sources)
+    if not (own and terms(cited)):
+        return False
     if translated:
         if retelling.adds_clauses(claim.text, cited, embedder):
             return False

@@ -12,15 +12,16 @@ from gateway.contract import (
     KnowledgeResponse,
     Route,
     clamp,
+    utf16_length,
 )
 from gateway.drafts import Asker, Engine, Inquiry, Outcome, Question, Reply, Verdict
 from gateway.i18n import say
 from gateway.knowledge.answers import Knowledge
-from gateway.knowledge.wording import verdict_text
+from gateway.knowledge.wording import suggested, suggested_in_text, verdict_text
 from gateway.people import People
 from gateway.review import Review
 from gateway.runtime import Clock, Deadline
-from rag_index.text import language
+from rag_index.understanding import language_asked
 
 _WIDGET_CHARS = 8000  # The widget cuts here, whatever `maxAnswerChars` says.
 
@@ -63,7 +64,7 @@ class KnowledgeRoute:
             request_id=request.request_id,
             asker=asker,
             text=request.question,
-            language=request.locale or language(request.question, usual),
+            language=language_asked(request.question, request.locale or usual),
             arrived_at=self.clock(),
             room_id=request.room_id,
             room_name=context.room_name or "",
@@ -75,17 +76,19 @@ class KnowledgeRoute:
 
 def _reply(request: KnowledgeRequest, question: Question, verdict: Verdict) -> Reply:
     text, answer = verdict_text(verdict, question), verdict.answer
-    citations = [
-        Citation(title=source.title, url=source.url, snippet=source.snippet or None)
-        for source in (answer.citations if answer and request.wants_citations else ())
-    ]
-    if verdict.status_url and request.wants_citations:
-        title = say("reply.status", question.language, reference=verdict.reference)
-        citations.append(Citation(title=title, url=verdict.status_url))
-    elif verdict.status_url:
-        # AGIL would drop the citation, and cuts the text from its end: the link must survive.
-        words = clamp(text, question.max_chars - len(verdict.status_url) - 1)
-        text = f"{words} {verdict.status_url}"
+    citations = []
+    if request.wants_citations:
+        shown = [*(answer.citations if answer else ()), *suggested(verdict, question.language)]
+        citations = [Citation(title=c.title, url=c.url, snippet=c.snippet or None) for c in shown]
+        if verdict.status_url:
+            title = say("reply.status", question.language, reference=verdict.reference)
+            citations.append(Citation(title=title, url=verdict.status_url))
+    else:
+        if link := verdict.status_url:
+            # AGIL would drop the citation, and cuts the text from its end: the link must survive.
+            text = f"{clamp(text, question.max_chars - len(link) - 1)} {link}"
+        longer = f"{text}\n\n{suggested_in_text(verdict, question.language)}".rstrip()
+        text = longer if utf16_length(longer) <= question.max_chars else text
     # Only an answer names its writer: a held reply tells nothing of the draft.
     engine = answer.engine if answer else Engine.local(verdict.outcome)
     body = KnowledgeResponse(

@@ -7,12 +7,16 @@ from gateway.i18n import say
 from rag_index import SearchResult
 from rag_index.text import Language, language
 
+_TITLE_CHARS = 100
+
 
 def verdict_text(verdict: Verdict, question: Question) -> str:
     """The caller adds the sources or the status link."""
     if verdict.answer:
         return verdict.answer.text
     keys = ["queue_full" if verdict.queue_is_full else verdict.outcome]
+    if verdict.outcome is Outcome.NOT_FOUND and verdict.suggestions:
+        keys = ["no_sure_answer"]
     if verdict.outcome is Outcome.HELD:
         keys.append("link" if verdict.status_url else "no_link")
     return " ".join(say(f"reply.{k}", question.language, reference=verdict.reference) for k in keys)
@@ -38,7 +42,16 @@ def topic(passage: Passage) -> str:
     return " › ".join((passage.document.title, *passage.headings))
 
 
-def cite(passage: Passage, snippet: str) -> Citation:
-    """Only the title is shown in a call, so it names the innermost section too."""
-    title = " › ".join((passage.document.title, *passage.headings[-1:]))
-    return Citation(title, passage.url, snippet)
+def suggested(verdict: Verdict, reader: Language) -> list[Citation]:
+    """Marked, so that nobody takes them for the sources of an answer."""
+    return [
+        Citation(say("reply.search_result", reader, title=each.title), each.url)
+        for each in verdict.suggestions
+    ]
+
+
+def suggested_in_text(verdict: Verdict, reader: Language) -> str:
+    """For where citations are not shown."""
+    titles = (f"• {each.title[:_TITLE_CHARS]}" for each in verdict.suggestions)
+    lines = (say("reply.search_results", reader), *titles, verdict.suggestions_url or "")
+    return "\n".join(lines) if verdict.suggestions else ""

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from gateway.contract import utf16_length
 from gateway.drafts import Citation, Draft, Passage, Question
 from gateway.knowledge.grounding import Claim, flaw
-from gateway.knowledge.wording import cite, topic
+from gateway.knowledge.wording import topic
 from gateway.llm import Llm, Message
 from gateway.runtime import Deadline
 from gateway.workers import Workers
@@ -19,6 +19,8 @@ from rag_index.encoders import Embedder
 from rag_index.text import language, sentences
 
 _MAX_TOKENS = 300
+_SLOW = 1.0
+"""Seconds."""
 
 # No source can confirm a bare yes or no, and the sentence after it says the same.
 _YES_OR_NO = re.compile(r"\A(?:yes|no|да|нет)\s*[,.!:—–-]\s*", re.IGNORECASE)
@@ -57,6 +59,10 @@ class Writer:
         self._prompts = prompts
         self._embedder = embedder
         self._workers = workers
+
+    def is_slow(self, question: Question, passage: Passage) -> bool:
+        lines = [_Line(passage, passage.text)]
+        return self._llm.expected_seconds(self._messages(question, lines), _MAX_TOKENS) > _SLOW
 
     async def write(
         self,
@@ -139,6 +145,6 @@ def plain(text: str) -> str:
 
 def _citations(lines: Sequence[_Line]) -> tuple[Citation, ...]:
     return tuple(
-        cite(passage, " ".join(line.text for line in lines if line.passage is passage))
-        for passage in dict.fromkeys(line.passage for line in lines)
+        Citation(own.title, own.url, " ".join(line.text for line in lines if line.passage is own))
+        for own in dict.fromkeys(line.passage for line in lines)
     )

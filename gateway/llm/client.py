@@ -115,6 +115,14 @@ class Llm:
             call = self._call(messages, model.model_json_schema(), True, max_tokens, temperature)
             return _validated(model, (await self._complete(call, deadline, priority)).text)
 
+    async def first_token(
+        self, messages: Sequence[Message], deadline: Deadline | None, priority: Priority
+    ) -> Mapping[str, float]:
+        """The log-probabilities of the likeliest first tokens. Empty if the server gives none."""
+        with _observed():
+            call = replace(self._call(messages, None, False, 1, 0), wants_odds=True)
+            return (await self._complete(call, deadline, priority)).odds
+
     async def warm_up(self) -> bool:
         """Have Ollama load the model, and say whether it has. Other servers load their own.
 
@@ -188,6 +196,8 @@ class Llm:
             await self._loaded_within((deadline.remaining - expected) / 2)
         async with self._turn(priority, expected, deadline):
             completion = await self._with_retries(call, deadline, expected)
+        if call.wants_odds:
+            return completion
         if not completion.finished:
             raise LlmError("invalid_response", "the reply was cut off or filtered")
         if not (text := without_reasoning(completion.text.replace("\0", ""))):

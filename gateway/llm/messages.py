@@ -33,6 +33,7 @@ class Call:
     temperature: float | None = None
     schema: Mapping[str, Any] | None = None
     json_mode: bool = False
+    wants_odds: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,8 @@ class Completion:
     usage: Usage
     finished: bool = True
     """False if the server stopped early. `Llm.chat` raises instead of returning such a reply."""
+    odds: Mapping[str, float] = field(default_factory=dict)
+    """The log-probabilities of the likeliest first tokens, where the server gave them."""
 
 
 def without_control_markers(text: str) -> str:

@@ -57,6 +57,22 @@ class _Said(BaseModel):
     content: str | None = None
 
 
+class _Token(BaseModel):
+    token: str
+    logprob: float = Field(allow_inf_nan=False)
+
+
+class _Position(BaseModel):
+    top_logprobs: list[_Token] = []
+
+
+_ODDS = {"logprobs": True, "top_logprobs": 10}
+
+
+def _odds(positions: list[_Position] | None) -> dict[str, float]:
+    return {each.token: each.logprob for each in positions[0].top_logprobs} if positions else {}
+
+
 class Ollama(Dialect):
     class _Reply(BaseModel):
         message: _Said
@@ -66,6 +82,7 @@ class Ollama(Dialect):
         eval_count: Count = 0
         prompt_eval_duration: Count = 0
         eval_duration: Count = 0
+        logprobs: list[_Position] | None = None
 
     def path(self, base: str) -> str:
         return f"{ollama_root(base)}/api/chat"
@@ -90,7 +107,7 @@ class Ollama(Dialect):
             body["format"] = schemas.for_ollama(call.schema)
         elif call.json_mode:
             body["format"] = "json"
-        return body
+        return body | _ODDS if call.wants_odds else body
 
     def read(self, raw: Json) -> Completion:
         reply = self._Reply.model_validate(raw)
@@ -101,11 +118,16 @@ class Ollama(Dialect):
             reply.eval_duration / 1e9,
         )
         finished = reply.done and reply.done_reason != "length"
-        return Completion(reply.message.content or "", raw, usage, finished)
+        return Completion(reply.message.content or "", raw, usage, finished, _odds(reply.logprobs))
+
+
+class _Positions(BaseModel):
+    content: list[_Position] | None = None
 
 
 class _Choice(BaseModel):
     message: _Said
+    logprobs: _Positions | None = None
     finish_reason: str | None = None
 
 
@@ -143,14 +165,15 @@ class OpenAiCompatible(Dialect):
             }
         elif call.json_mode:
             body["response_format"] = {"type": "json_object"}
-        return body
+        return body | _ODDS if call.wants_odds else body
 
     def read(self, raw: Json) -> Completion:
         reply = self._Reply.model_validate(raw)
         choice, used = reply.choices[0], reply.usage or _OpenAiUsage()
         usage = Usage(used.prompt_tokens or 0, used.completion_tokens or 0)
         finished = choice.finish_reason not in {"length", "content_filter"}
-        return Completion(choice.message.content or "", raw, usage, finished)
+        odds = _odds(choice.logprobs.content if choice.logprobs else None)
+        return Completion(choice.message.content or "", raw, usage, finished, odds)
 
 
 class _Block(BaseModel):

@@ -44,6 +44,8 @@ def forget_older(conn: Connection, cutoff: float, now: float) -> bool:
         (tables.gaps.c.seq, tables.gaps.c.asked_at < cutoff),
         (tables.verified_answers.c.seq, tables.verified_answers.c.expires_at < cutoff),
         (tables.status_links.c.token_hash, tables.status_links.c.expires_at < now),
+        (tables.section_links.c.token_hash, tables.section_links.c.expires_at < now),
+        (tables.recent_turns.c.conversation, tables.recent_turns.c.expires_at < now),
         (tables.erasures.c.subject, tables.erasures.c.at < now - origins.ERASURE_MARKS_LAST),
     ]
     counts = [len(seqs)]
@@ -86,6 +88,8 @@ def erase(
     def delete(table: sa.Table) -> int:
         return conn.execute(table.delete().where(theirs(table))).rowcount
 
+    delete(tables.section_links)
+    delete(tables.recent_turns)
     known = tables.approved_askers
     conn.execute(known.delete().where(known.c.person.in_(subjects)))
     return {

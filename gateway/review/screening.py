@@ -9,12 +9,13 @@ from gateway.review.triggers import Triggers
 
 
 def screened(triggers: Triggers, question: Question, found: Found, draft: Draft | None) -> Inquiry:
+    asked = {question.text, found.understood}
     inquiry = Inquiry(
         question,
         found,
-        question_triggers=bool(triggers.find(question.text)),
-        question_injects=any(map(injection.find, (question.text, question.transcript_tail))),
-        poisoned=frozenset(passage for passage in found.passages if _injects(_as_read(passage))),
+        question_triggers=any(map(triggers.find, asked)),
+        question_injects=any(map(injection.find, (*asked, question.transcript_tail))),
+        poisoned=frozenset(p for p in (*found.passages, *found.nearby) if _injects(_as_read(p))),
     )
     return with_draft(triggers, inquiry, draft) if draft else inquiry
 

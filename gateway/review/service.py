@@ -4,12 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from gateway.review.answers.gaps import Gaps
+from gateway.review.answers.suggestions import page_at
 from gateway.review.answers.verified import VerifiedAnswers
 from gateway.review.approvals.asker_status import follow_link
 from gateway.review.approvals.decisions import Decisions
 from gateway.review.approvals.holds import Holds
 from gateway.review.approvals.meetings import Meetings
 from gateway.review.approvals.queue import Queue
+from gateway.review.approvals.releases import Releases
 from gateway.review.audit_log import AuditLog
 from gateway.review.autonomy.intents import Intents
 from gateway.review.autonomy.trust import Trust
@@ -41,7 +43,9 @@ class Review:
         self.submissions = Submissions(
             context, self.trust, self.intents, self.verified, self.gaps, holds, random
         )
+        self.releases = Releases(context, holds, self.submissions)
         self.follow_link = partial(follow_link, context)
+        self.sections_at = partial(page_at, context)
 
     def jobs(self) -> list[Job]:
         return [Job("review", EVERY, lambda: self._db.call_aside(self.housekeeping.run))]

@@ -19,7 +19,9 @@ from gateway.drafts import (
     Verdict,
 )
 from gateway.origins import Origin
+from gateway.review.answers import turns
 from gateway.review.answers.gaps import Gaps
+from gateway.review.answers.suggestions import with_suggestions
 from gateway.review.answers.verified import Verified, VerifiedAnswers
 from gateway.review.approvals import asker_status
 from gateway.review.approvals.asker_status import AskerStatus, Stage, status_of
@@ -36,6 +38,7 @@ from rag_index.hashing import digest
 
 VERIFIED = Engine.local("verified answer")
 
+_UNSURE = (Reason.LOW_CONFIDENCE,)
 _UNAVAILABLE = Verdict(Outcome.UNAVAILABLE)
 _NO_INTENT = Earned(first_interaction=False, autonomous=False, sampling_rate=0, roll=0)
 
@@ -64,9 +67,12 @@ class Submissions:
         question, found, draft = inquiry.question, inquiry.found, inquiry.draft
         if self._erased(conn, question):
             return _UNAVAILABLE
+        turns.remember(conn, question, found.turns)
         match self.remembered(conn, inquiry):
             case AskerStatus() as earlier:
-                return self._again(conn, question, earlier)
+                again = self._again(conn, question, earlier)
+                is_unsure = again.outcome is Outcome.HELD and earlier.item.reasons == _UNSURE
+                return with_suggestions(self.context, conn, inquiry, again) if is_unsure else again
             case Verified(id=answer_id, answer=answer):
                 text = replace(answer.as_draft(), engine=VERIFIED)
                 return self._send(conn, question, text, answer.sources, verifiedAnswerId=answer_id)
@@ -77,10 +83,14 @@ class Submissions:
         if reasons := judgement.reasons:
             key, top = _repeat_key(question), _top(found)
             hold = Hold(question.tenant, Kind.ANSWER, question, draft, reasons, key, intent, top)
-            return self._hold(conn, question, hold)
+            if reasons != _UNSURE:
+                return self._hold(conn, question, hold)
+            if inquiry.awaits_model:
+                hold = replace(hold, data={"turns": found.turns}, awaits_model=True)
+            return with_suggestions(self.context, conn, inquiry, self._hold(conn, question, hold))
         if draft is None:
             self.gaps.record(conn, question, found.vector)
-            return Verdict(Outcome.NOT_FOUND)
+            return with_suggestions(self.context, conn, inquiry, Verdict(Outcome.NOT_FOUND))
         return self._send(conn, question, draft, sources_of(draft), intent=intent and intent.name)
 
     def remembered(self, conn: Connection, inquiry: Inquiry) -> AskerStatus | Verified | None:

@@ -1,4 +1,4 @@
-"""The page on which an asker waits for a held answer. Its address is the only credential."""
+"""An asker's pages: a held answer's, and search results. The address is the only credential."""
 
 import base64
 import hashlib
@@ -11,7 +11,10 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from gateway.i18n import say
+from gateway.review.answers.suggestions import SECTIONS_PATH
 from gateway.review.approvals.asker_status import STATUS_PATH, Stage
+from gateway.review.approvals.items import Status
+from rag_index.text import Language
 
 _FILES = resources.files("gateway.web")
 _STYLE = (_FILES / "status.css").read_text("utf-8")
@@ -32,22 +35,41 @@ _HEADERS = {
 
 async def show(request: Request) -> Response:
     gateway, token = request.app.state.gateway, request.path_params["token"]
-    progress = await gateway.db.call_aside(lambda: gateway.review.follow_link(token))
-    if progress:
-        language, stage = progress.question.language, progress.stage
-    else:
-        russian = request.headers.get("accept-language", "").lower().startswith("ru")
-        language, stage = "ru" if russian else "en", "missing"
+    if not (progress := await gateway.db.call_aside(lambda: gateway.review.follow_link(token))):
+        return _missing(request)
+    stage = progress.stage
+    is_released = stage is Stage.ANSWERED and progress.item.status is Status.RELEASED
+    hint = "released" if is_released else stage
+    response = _page(progress.question.language, stage, hint=hint, progress=progress)
+    response.headers.update({"refresh": "20"} if stage is Stage.WAITING else {})
+    return response
+
+
+async def show_sections(request: Request) -> Response:
+    gateway, token = request.app.state.gateway, request.path_params["token"]
+    if not (page := await gateway.db.call_aside(lambda: gateway.review.sections_at(token))):
+        return _missing(request)
+    return _page(page.language, "sections" if page.sections else "outdated", sections=page.sections)
+
+
+def _missing(request: Request) -> Response:
+    is_russian = request.headers.get("accept-language", "").lower().startswith("ru")
+    return _page("ru" if is_russian else "en", "missing")
+
+
+def _page(language: Language, stage: str, **values: object) -> Response:
     page = _PAGE.render(
+        {"hint": stage} | values,
         language=language,
         stage=stage,
         t=lambda key: say(f"status_page.{key}", language),
-        progress=progress,
         style=Markup(_STYLE),
     )
-    headers = _HEADERS | ({"refresh": "20"} if stage is Stage.WAITING else {})
-    return HTMLResponse(page, 200 if progress else 404, headers)
+    return HTMLResponse(page, 404 if stage == "missing" else 200, _HEADERS)
 
 
 def routes() -> list[BaseRoute]:
-    return [Route(STATUS_PATH + "{token}", show, name="status")]
+    return [
+        Route(STATUS_PATH + "{token}", show, name="status"),
+        Route(SECTIONS_PATH + "{token}", show_sections, name="sections"),
+    ]

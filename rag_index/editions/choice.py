@@ -64,7 +64,7 @@ class Choice:
     def rivals(self, document: DocumentInfo) -> list[DocumentInfo]:
         """Those that the asker may read, unless the question names what only this one is about."""
         status = document.status
-        if not status.rivals or not set(terms(self._question)).isdisjoint(status.marks):
+        if not status.rivals or {*terms(self._question), *self._marks()} & set(status.marks):
             return []
         return list(filter(self._counts, self._readable(status.rivals)))
 

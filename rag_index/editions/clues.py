@@ -16,6 +16,8 @@ _EDGE_CHARS = 600
 """A document dates itself on its first or last lines."""
 _OPENING_CHARS = 250
 _STAMP_LINES = 5
+_SHOUT = 6
+"""A last line that opens with this many capitals may be a stamp."""
 _SKETCH = 96
 _MOST_REPEALS = 40
 _MOST_NAMES = 12
@@ -44,6 +46,8 @@ class Clues(BaseModel):
     """The terms of the names on its first lines: a client, a city or a role."""
     echoes: list[str] = []
     """The terms of its path that its text uses too, such as a product's name."""
+    scope: list[str] = []
+    """The terms of its opening words on whom it is for."""
     references: list[str] = []
     """Its own numbers, such as that of the order that approved it."""
     version: str = ""
@@ -69,8 +73,10 @@ def read_clues(path: str, title: str, heading: str, texts: Sequence[str]) -> Clu
     # Further down, "Do not use" may be an option in a list.
     lines = [*head.splitlines(), *tail[-_EDGE_CHARS:].splitlines()]
     lines[_STAMP_LINES:] = filter(_OF_ITSELF.search, lines[_STAMP_LINES:])
+    lines += (normalize(text) for text in texts[-2:] if text[:_SHOUT].isupper())
     parts = [part for line in lines for part in re.split(r"(?<=[.!;]) ", line)]
     first_words = "\n".join(text for text in _first(texts, _OPENING_CHARS) if text != title)
+    scope = phrases.SCOPE.search(normalize(first_words[:_OPENING_CHARS]))
     used = set(terms(opening))
     return Clues(
         language=language(opening[:2000]),
@@ -78,6 +84,7 @@ def read_clues(path: str, title: str, heading: str, texts: Sequence[str]) -> Clu
         echoes=sorted(used.intersection(terms(path.rpartition(".")[0]))),
         heading=heading[:200] if heading != title else "",
         names=list(dict.fromkeys(_names(first_words[:_OPENING_CHARS])))[:_MOST_NAMES],
+        scope=terms(scope[1] or scope[2])[:_MOST_NAMES] if scope else [],
         references=phrases.references(own[:_OPENING_CHARS]),
         version=next(iter(phrases.versions(_short_sentences(own))), ""),
         is_void=any(map(phrases.is_stamp, parts)),
@@ -138,7 +145,7 @@ def _before_repeal(sentence: str) -> str:
 
 def _dated(text: str) -> dict[str, str | bool]:
     found: dict[str, str | bool] = {}
-    touched = []
+    touched, vague = [], []
     for each in dates(text):
         before = text[max(0, each.start - _REACH) : each.start]
         line = before.rpartition("\n")[2]
@@ -150,12 +157,19 @@ def _dated(text: str) -> dict[str, str | bool]:
         elif cue := phrases.STARTS.search(line):
             found.setdefault("starts", each.iso)
             found.setdefault("says_it_starts", _is_of_the_whole(line[: cue.start()]))
+        elif len(each.iso) > 4 and re.search(phrases.FROM, line):
+            vague.append(each.iso)
         elif phrases.UPDATED.search(line):
             touched.append(each.iso)
         elif phrases.SIGNED.search(before) or _is_dateline(line, text[each.end :]):
             found.setdefault("signed", each.iso)
             touched.append(each.iso)
-    return found | {"updated": max(touched, default="")}
+    updated = max(touched, default="")
+    # "Payable from 5 April" is its start, unless it was written later.
+    return {
+        "starts": next((day for day in vague if day >= updated), ""),
+        "updated": updated,
+    } | found
 
 
 def _is_dateline(before: str, after: str) -> bool:

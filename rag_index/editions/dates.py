@@ -10,7 +10,7 @@ from rag_index.text.numerals import MONTHS
 
 _STEMS = {name[:3]: number for number, names in MONTHS.items() for name in names} | {"мая": 5}
 _NAMES = [
-    rf"{english}|{english[:3]}\b\.?|{russian.rstrip('ьй')}[аеьйя]?\b"
+    rf"{english}|{english[:3]}(?![a-z])\.?|{russian.rstrip('ьй')}[аеьйя]?\b"
     for english, russian in MONTHS.values()
 ]
 _MONTH = rf"(?P<name>{'|'.join(_NAMES)}|sept\b\.?)"
@@ -26,6 +26,8 @@ _FORMS = [
         rf"{_DAY}[»\"”_ ]+(?:of )?{_MONTH},? {_YEAR}",
         rf"{_MONTH} {_DAY},? {_YEAR}",
         rf"{_MONTH},?[ _-]{_YEAR}",
+        rf"{_MONTH}[_-]?(?P<year>[23]\d)(?![^\W_]|[.:]\d)",
+        r"(?<![^ /])(?P<year>[23]\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?=[_ -][^\W\d])",
         rf"{_YEAR}[-–/_](?:20)?[2-9]\d(?!\d)",  # A season, such as 2026-27.
         _YEAR,
     )

@@ -96,7 +96,8 @@ def _start(new: Profile, old: Profile) -> str:
 
 def _beside(status: Status, own: Profile, other: Profile, relation: str) -> Status:
     if relation == "rivals":
-        marks = (*status.marks, *sorted(own.naming - other.naming - STORAGE))
+        mine, theirs = ({*e.naming, *e.clues.scope, *_marks(e)} for e in (own, other))
+        marks = (*status.marks, *sorted(mine - theirs - STORAGE))
         status = replace(status, rivals=(*status.rivals, other.document.id))
     else:
         marks = (*status.marks, *_marks(own))

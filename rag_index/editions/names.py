@@ -20,7 +20,7 @@ _OLD = _terms(
     неактуальное неактуально недействующие отмененные утратившие стар"""
 )
 _NEW = _terms(
-    """new newer latest current final updated revised approved signed
+    """new newer latest current final updated revised approved signed agreed
     новая новое новый актуальная актуальное действующая действующие итог итоговая финал
     финальная окончательная последняя обновленная утв утвержденная подписанная"""
 )
@@ -31,7 +31,7 @@ _FILLER = _terms(
 )
 GENERIC = _terms(
     """policy policies procedure rules regulation guide guideline guidelines standard instruction
-    handbook manual company employee staff corporate
+    handbook manual code company employee staff corporate
     положение порядок правила регламент инструкция политика памятка стандарт руководство
     компания сотрудники работники корпоративный ооо ао"""
 )
@@ -54,7 +54,10 @@ SERIAL = _terms(
     сводка ведомость журнал план"""
 )
 """Kinds of document that come in series. Last year's report is still the report on that year."""
-_RULES = _terms("policy procedure rules standard положение порядок правила регламент политика")
+_RULES = _terms(
+    """policy procedure rules standard guide instruction
+    положение порядок правила регламент политика инструкция памятка"""
+)
 _PRODUCTS = _terms("api sdk protocol firmware app client протокол прошивка приложение клиент")
 """A version after one of these is the product's, and two such may be in use at once."""
 _SUFFIX = re.compile(r"\.\w{2,5}$")

@@ -51,11 +51,12 @@ class Profile:
     def topics(self) -> set[frozenset[str]]:
         """With that of its first heading, where that spells out a file's name."""
         headed = read_name(self.clues.heading).subject - GENERIC
-        return {self.topic, headed} if len(headed) > 2 and headed & self.topic else {self.topic}
+        return {self.topic, headed} if len(headed) > 1 and headed & self.topic else {self.topic}
 
     @cached_property
     def is_serial(self) -> bool:
-        return self.title.is_serial or self.file.is_serial
+        is_numbered = self.file.date or not all(map(str.isalpha, self.file.subject))
+        return self.title.is_serial or (self.file.is_serial and bool(is_numbered))
 
     @cached_property
     def is_old(self) -> bool:
@@ -111,15 +112,17 @@ def order(one: Profile, other: Profile) -> int:
     a, b = one.clues, other.clues
     if stated := (b.is_void - a.is_void) or (other.is_draft - one.is_draft):
         return stated
-    if (marked := other.is_old - one.is_old) == 0 and _are_parallel(one, other):
+    marked = other.is_old - one.is_old
+    if not marked and (_are_parallel(one, other) or _are_for_others(one, other)):
         return 0
     versions = _sign(one.version, other.version) if one.version and other.version else 0
     in_text = compared(a.starts, b.starts) or compared(a.signed, b.signed)
     dated = in_text or compared(one.named_date, other.named_date) or compared(one.date, other.date)
     if votes := {marked, versions, dated, bool(b.ends) - bool(a.ends) if not dated else 0} - {0}:
         return votes.pop() if len(votes) == 1 else 0
+    if touched := compared(a.updated or one.date, b.updated or other.date):
+        return touched
     hints = {
-        compared(a.updated or one.date, b.updated or other.date),
         _is_numbered_on(one) - _is_numbered_on(other),
         _supersedes(one) - _supersedes(other),
         _is_new(one) - _is_new(other),
@@ -148,6 +151,16 @@ def _are_about_others(one: Profile, other: Profile) -> bool:
     return bool(own and theirs) and (
         not _is_marked(one, other) or any(map(_is_place, own | theirs))
     )
+
+
+def _are_for_others(one: Profile, other: Profile) -> bool:
+    """As the handbooks of two intakes are, unless a start or a repeal orders them."""
+    own, theirs = (set(each.clues.scope) for each in (one, other))
+    pair = one, other
+    is_ordered = any(map(_supersedes, pair)) or all(
+        each.clues.starts or (each.file.version and not each.title.version) for each in pair
+    )
+    return bool(own - theirs and theirs - own) and not is_ordered
 
 
 def _are_one_issue(one: Profile, other: Profile) -> bool:

@@ -15,7 +15,8 @@ ITSELF = (
 REPEALS = re.compile(
     r"утра(?:тил|тив|чива)\w* силу|недейств|не действ|отмен(?:ить|яет|яют|ен)|взамен\b|заменя[ею]т"
     r"|на смену|вместо\b|прекраща\w+ (?:свое )?действие|аннулир|больше не (?:примен|использ)"
-    r"|не применять|изъять|supersede|\breplace[sd]\b|repeal|rescind|revoke[sd]|withdraw[ns]"
+    r"|не применя(?:ть|ется)|изъять|отказались от"
+    r"|supersede|\breplace[sd]\b|repeal|rescind|revoke[sd]|withdraw[ns]"
     r"|(?:takes?|in) (?:the )?place of|no longer (?:appl|in (?:force|effect|use)|valid|be used)"
     r"|cease[sd]? to|\bcancel(?:s|led)|\bretire[sd]\b|stop using"
 )
@@ -34,6 +35,7 @@ _ABANDONED = re.compile(
     r"|(?:больше|давно) не (?:поддержива|обновля|веде|использу|примен)|переехала"
     r"|(?:хранится|оставлен\w?) (?:только )?для (?:справки|истории)"
 )
+_NO_MORE = re.compile(r"\bthis(?: way)? any ?(?:more|longer)|больше так не|так больше не")
 _STAMP_OPENS = re.compile(
     rf"\W*(?:(?:внимание|важно|note|warning|important|heads up|статус|status)\W+)?"
     rf"(?:(?:{ITSELF}|документ|редакция|версия|положение|страница|инструкция|регламент|правила"
@@ -59,6 +61,13 @@ ENDS = re.compile(
     r"|срок действия)\b.{0,40}\b(?:until|to|through|till|по|до)|expire[sd](?: on)?"
     r"|expiry(?: date)?)\W+$"
 )
+SCOPE = re.compile(
+    r"(?:^|(?<=[.!] ))(?:for|для) ([^.\n]+)"
+    r"|\b(?:appl(?:y|ies) (?:only )?to|governs?|распространя\w+ (?:только )?на"
+    r"|предназначен\w* для|действу\w+ (?:только )?для) ([^.\n]+)",
+    re.MULTILINE,
+)
+"""Whom a document is for."""
 REVIEW = re.compile(r"(?:next|review (?:date|due|by)|следующ|пересмотр)\b.{0,25}$")
 SIGNED = re.compile(
     r"(?:утвержд|приказ|подписан|введен|принят|редакци|верси|согласован|approved|adopted|issued"
@@ -83,7 +92,7 @@ _ORDINALS = by_name(ORDINALS)
 
 def is_stamp(sentence: str) -> bool:
     """The document says that it is void, and not that something in it is."""
-    if _ABANDONED.search(sentence) and re.search(ITSELF, sentence):
+    if _NO_MORE.search(sentence) or (_ABANDONED.search(sentence) and re.search(ITSELF, sentence)):
         return True
     opened = _STAMP_OPENS.match(sentence)
     if not (found := _VOID.match(sentence, opened.end() if opened else 0)):

@@ -14,8 +14,8 @@ from rag_index.editions.status import ALREADY
 from rag_index.text import terms
 
 _PART = re.compile(
-    r"\b(?:(?:под)?пункт|п\.|раздел|стать[юяи]|абзац|глав[ауы]|приложени|в части|clause|section"
-    r"|paragraph|appendix|annex|table|таблиц)"
+    r"\b(?:(?:под)?пункт|(?<!-)п\.|раздел|стать[юяи]|абзац|глав[ауы]|приложени|в части|clause"
+    r"|section|paragraph|appendix|annex|table|таблиц)"
 )
 _NOT = re.compile(r"(?:\bnot|n't|\bnever|\bне|\bnothing in .*)\s+(?:\w+ )?$")
 _PASSIVE = re.compile(r"(?:ed|n) by\b")
@@ -37,7 +37,7 @@ def repeals(profiles: Sequence[Profile]) -> dict[str, Repeal]:
             by_word[word].append(each)
     named: dict[str, list[Profile]] = defaultdict(list)
     for each in profiles:
-        rarest = sorted(each.topic, key=lambda word: len(by_word[word]))[:1]
+        rarest = [min(topic, key=lambda w: (len(by_word[w]), w)) for topic in each.topics if topic]
         for word in (*rarest, *each.clues.references):
             named[word].append(each)
     return {
@@ -60,7 +60,7 @@ def _targets(by: Profile, sentence: str, named: dict[str, list[Profile]]) -> Ite
     said, numbers = terms(sentence), phrases.references(sentence)
     found = {e.document.id: e for word in (*said, *numbers) for e in named.get(word, ())}.values()
     others = [each for each in found if _may_precede(each, by)]
-    numbered = [each for each in others if set(numbers) & set(each.clues.references)]
+    numbered = [each for each in others if set(numbers) & set(each.clues.references[:2])]
     titled = [
         each for each in others if _is_named(each, said) and not (numbers and each.clues.references)
     ]
@@ -82,11 +82,12 @@ def _may_precede(target: Profile, by: Profile) -> bool:
 
 def _is_named(target: Profile, said: Sequence[str]) -> bool:
     """By its whole title, and as a document: "email replaces paper forms" repeals no page."""
-    title = target.title.subject
-    places = [at for at, term in enumerate(said) if term in title]
-    is_whole = target.topic <= set(said) and (title <= set(said) or len(target.topic) > 1)
-    around = said[max(0, places[0] - 2) : places[-1] + 3] if places else ()
-    return is_whole and not GENERIC.isdisjoint(around)
+    for topic in (topic for topic in target.topics if topic and topic <= set(said)):
+        places = [at for at, term in enumerate(said) if term in topic]
+        is_document = not GENERIC.isdisjoint(said[max(0, places[0] - 2) : places[-1] + 3])
+        if is_document and (len(topic) > 1 or target.title.subject <= set(said)):
+            return True
+    return False
 
 
 def _agrees(target: Profile, sentence: str) -> bool:

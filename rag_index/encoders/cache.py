@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from rag_index.encoders import adapter
 from rag_index.encoders.base import Role
 from rag_index.encoders.manifest import MANIFEST, Manifest
 from rag_index.errors import RagError
@@ -32,7 +33,7 @@ def prepared_folder(role: Role, name: str, cache_dir: Path | None = None) -> Pat
     source = Path(name)
     if (source / MANIFEST).is_file():
         return source
-    key = [str(_FORMAT), role, name]
+    key = [str(_FORMAT), role, name, *([adapter.digest()] if role == "reranker" else [])]
     if source.is_dir():  # a folder can be retrained in place
         files = sorted(path for path in source.rglob("*") if path.is_file())
         key += [f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in files]

@@ -13,6 +13,7 @@ import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling
 
+from rag_index.encoders import adapter
 from rag_index.encoders.base import MAX_TOKENS, Floats, Kind
 from rag_index.encoders.hub import fetch
 from rag_index.errors import RagError
@@ -50,11 +51,13 @@ class TorchEmbedder:
 
 
 class TorchReranker:
-    def __init__(self, name: str, device: str) -> None:
+    def __init__(self, name: str, device: str, *, adapted: bool = True) -> None:
         self.model = CrossEncoder(str(fetch(name)), device=device).eval()
         if self.model.num_labels != 1:
             raise RagError(f"{name} is not a reranker: it must give one score for a pair")
         self.identity = _fingerprint(self.model)
+        if adapted:
+            self.identity = adapter.merge(self.model.transformers_model, self.identity)
         self.max_tokens = min(self.model.max_seq_length or MAX_TOKENS, MAX_TOKENS)
         self.model.max_seq_length = self.max_tokens
         self._lock = threading.Lock()

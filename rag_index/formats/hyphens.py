@@ -1,9 +1,10 @@
 """Joining wrapped lines. A hyphen at a line's end may be the author's or the typesetter's."""
 
 import re
-from collections.abc import Callable, Container, Sequence
-from functools import cache
+from collections.abc import Container, Sequence
 from itertools import pairwise
+
+from rag_index.text.dictionary import is_word
 
 _HYPHENS = ("-", "\u2010")
 _SOFT_HYPHEN = "\u00ad"
@@ -40,21 +41,6 @@ def _is_compound(head: str, tail: str) -> bool:
         return True
     if head.isascii() != tail.isascii():  # «email-рассылка»
         return True
-    is_word = _english() if head.isascii() else _russian()
     if is_word(head + tail):
         return False
     return is_word(f"{head}-{tail}") or (is_word(head) and is_word(tail) and tail != "ing")
-
-
-@cache
-def _english() -> Callable[[str], bool]:
-    from spellchecker import SpellChecker
-
-    return SpellChecker("en").__contains__
-
-
-def _russian() -> Callable[[str], bool]:
-    from rag_index.text.forms import morphology
-
-    is_known: Callable[[str], bool] = morphology().word_is_known
-    return is_known

@@ -1,14 +1,12 @@
-"""Terms that a wiki writes in the other alphabet: «слак» for Slack, "Tesla" for «Тесла».
-
-Some matches are chance, so the encoders still get the question as it was asked. Typos are left to
-them: "employer" is one letter from "employee", and must not count as found.
-"""
+"""Terms that a wiki writes in the other alphabet: «слак» for Slack, "Tesla" for «Тесла»."""
 
 import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from rapidfuzz import fuzz, process
+
+from rag_index.text.forms import language, stem
 
 _LATIN = str.maketrans(
     dict(zip("абвгдежзийклмнопрстуфхцчшщыэюя", "abvgdegsiiklmnoprstufhshhhieua", strict=True))
@@ -29,6 +27,9 @@ _DOUBLED = re.compile(r"(.)\1")
 _ENDING = re.compile(r"(?<=...)[aeiou]$")  # which a Russian stem has lost
 _INNER_VOWELS = re.compile(r"(?<=.)[aeiou]")
 
+_LATIN_WORD = re.compile(r"\b[A-Za-z]{3,20}\b")
+_NAME = re.compile(r"(?<=\w )[A-Z][A-Za-z]{2,19}\b")
+
 _ALIKE = 86
 _ALIKE_BUT_FOR_VOWELS = 60
 _MIN_CONSONANTS = 3
@@ -45,6 +46,18 @@ def respellings(unknown: Collection[str], vocabulary: Collection[str]) -> dict[s
             if term.isascii() == latin:
                 found |= dict.fromkeys(_transcribed(term, others, sounds), term)
     return found
+
+
+def sound_key(term: str) -> str:
+    """A term that its spellings in both alphabets mostly share. Empty if it would be too common."""
+    consonants = _INNER_VOWELS.sub("", _sound(term)) if term.isalpha() else ""
+    return f"0{consonants}" if len(consonants) >= 2 and consonants.isascii() else ""
+
+
+def name_keys(text: str) -> list[str]:
+    """The `sound_key` of each name: a Latin word in Russian, or a capital inside a sentence."""
+    names = (_LATIN_WORD if language(text) == "ru" else _NAME).findall(text)
+    return list(filter(None, dict.fromkeys(sound_key(stem(name.lower())) for name in names)))
 
 
 def _transcribed(term: str, others: list[str], sounds: list[str]) -> Iterator[str]:

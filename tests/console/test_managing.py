@@ -128,7 +128,8 @@ async def test_the_playground_explains_a_hold_and_stores_only_its_own_audit_entr
     assert "340,000" in page.value("(//article)[1]").text_content()
 
     others = [
-        ("knowledge", SALARY, "Nothing relevant"),
+        ("knowledge", "Who painted the Mona Lisa?", "Nothing relevant"),
+        ("knowledge", SALARY, "Playground"),
         ("assistant", "Mute my microphone", "Actions:"),
         ("assistant", SICK_DAYS, "Holds it"),
         ("analysis", "Anna: We decided to ship.\nMy card is 4111 1111 1111 1111", "personal (pii)"),
@@ -136,9 +137,10 @@ async def test_the_playground_explains_a_hold_and_stores_only_its_own_audit_entr
     for route, text, expected in others:
         page = await vera.do("/playground", "ask", route=route, user="boris", text=text)
         assert expected in page.text
+        assert "340,000" not in page.text
     assert {table: n - before[table] for table, n in rows().items() if n != before[table]} == {
-        "audit": 5,
-        "audit_texts": 5,
+        "audit": 6,
+        "audit_texts": 6,
     }
     log = (await vera.open("/audit")).text
     assert SICK_DAYS in log and "decided to ship" not in log and "4111" not in log

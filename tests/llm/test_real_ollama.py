@@ -1,3 +1,4 @@
+import math
 from typing import Literal
 
 import httpx
@@ -5,7 +6,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from gateway.config import OutboundSettings
-from gateway.llm import Llm, LlmError, Message, catalog
+from gateway.llm import Llm, LlmError, Message, Priority, catalog
 from gateway.llm.messages import Call
 from gateway.llm.server import Server
 
@@ -78,3 +79,9 @@ def test_the_catalog_finds_the_installed_model(ollama):
     model = catalog.pick(catalog.installed_models(f"{ollama.url}/v1/"))
     assert (model.name, model.context_tokens) == (ollama.model, 8192)
     assert catalog.best_installed(ollama.settings()) == ollama.model
+
+
+async def test_the_odds_of_the_first_token_are_given(llm):
+    odds = await llm.first_token(QUESTION, None, Priority.QUESTION)
+    assert len(odds) > 1
+    assert 0.1 < sum(map(math.exp, odds.values())) <= 1.001

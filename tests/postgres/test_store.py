@@ -10,7 +10,7 @@ import psycopg
 import pytest
 import sqlalchemy as sa
 
-from rag_index.scoring import Wording, score
+from rag_index.scoring import Wording, rarity, score
 from rag_index.stores import StoreError, open_store
 from rag_index.stores.postgres.lexemes import tsvector, worth
 from rag_index.stores.postgres.vectors import EXACT_PASSAGES
@@ -65,7 +65,9 @@ def truly_nearest(reader, asked):
 def test_statistics_and_best_term_scores_equal_those_of_sqlite(large, tmp_path, group):
     def best(store, asked):
         found, statistics = store.candidates(scope(group), asked)
-        scored = score(found, Wording.of(statistics, ()), statistics.mean_length, asked.vector)
+        weights = {t: rarity(n, statistics.passages) for t, n in statistics.frequencies.items()}
+        wording = Wording(weights, {term: term for term in weights}, frozenset())
+        scored = score(found, wording, statistics.mean_length, asked.vector)
         return statistics, sorted(round(each.lexical, 6) for each in scored)[-asked.limit :]
 
     random = np.random.default_rng(1)

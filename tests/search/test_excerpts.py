@@ -79,3 +79,20 @@ def test_a_tight_limit_drops_context_before_the_answer(quote, limit):
     text = quote("Who approves refunds?", f"{OFFICE} Maria audits. {answer}", max_chars=limit)
     assert len(text) <= limit
     assert answer.startswith(text.removesuffix("…"))
+
+
+@pytest.mark.parametrize("question", ["How do I hand over a laptop?", "Who signs the return form?"])
+def test_steps_that_run_over_two_passages_are_all_quoted(quote, question):
+    steps = [
+        f"{n}. Check part {n} of the machine against the list, and tick it." for n in range(1, 25)
+    ]
+    steps.append("25. The office manager signs the return form.")
+    text = quote(question, "To hand over a laptop:", *(f"- {step}" for step in steps))
+    assert text == "\n".join(["To hand over a laptop:", *steps])
+
+
+def test_a_city_that_a_table_does_not_name_gets_its_catch_all_row(quote):
+    rows = [("London", 210), ("Paris", 190), ("Berlin", 160), ("Other cities", 120)]
+    table = [f"| City: {city}; Hotel limit: {limit}" for city, limit in rows]
+    assert "Other cities" in quote("What is the hotel limit in Tallinn?", *table)
+    assert quote("What is the hotel limit in Paris?", *table) == "City: Paris; Hotel limit: 190"

@@ -1,6 +1,6 @@
 """What an asker may learn of their held question, whether they ask again or follow the link."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import sqlalchemy as sa
@@ -15,7 +15,7 @@ from gateway.runtime import DAY
 from gateway.storage.tables.review import approvals, status_links
 
 STATUS_PATH = "/s/"
-_TOKEN_CHARS = 24  # 120 bits.
+TOKEN_CHARS = 24  # 120 bits.
 
 
 class Stage(StrEnum):
@@ -55,9 +55,10 @@ def status_of(
     if answer := texts.answer:
         current = context.current(conn, item.tenant, answer.sources)
         if not item.withdrawn and answer.serves(asker.principals, current):
-            return AskerStatus(
-                Stage.ANSWERED, item, question, answer.as_draft(), _is_personal(item, texts)
-            )
+            draft = answer.as_draft()
+            if item.status is Status.RELEASED:
+                draft = replace(draft, confidence=item.confidence or 0)
+            return AskerStatus(Stage.ANSWERED, item, question, draft, _is_personal(item, texts))
     else:
         current = context.current(conn, item.tenant, item.sources)
         unchanged = not any(current.changed(source, texts.passages) for source in item.sources)
@@ -79,7 +80,7 @@ def _is_personal(item: Item, texts: Texts) -> bool:
 
 def new_link(context: Context, conn: Connection, item: Item) -> str:
     """Whoever has the address may read the answer, so only its hash is kept."""
-    token = random_name(_TOKEN_CHARS)
+    token = random_name(TOKEN_CHARS)
     expires_at = (item.closed_at or item.expires_at) + context.rules.decision_days * DAY
     conn.execute(
         status_links.insert(),

@@ -20,7 +20,7 @@ from gateway.review.context import Context
 from gateway.review.gate import Reason
 from gateway.review.sources import sources_of
 from gateway.runtime import DAY
-from gateway.storage.tables.review import approval_texts, approvals
+from gateway.storage.tables.review import approval_texts, approvals, second_readings
 from rag_index.hashing import digest
 
 
@@ -37,6 +37,7 @@ class Hold:
     top_document: str | None = None
     meeting: str | None = None
     data: dict[str, Any] = field(default_factory=dict)
+    awaits_model: bool = False
 
 
 _LATEST = (
@@ -101,6 +102,8 @@ class Holds:
                 "data": hold.data,
             },
         )
+        if hold.awaits_model:
+            conn.execute(second_readings.insert(), {"approval": item.seq})
         words = Words(about.text, draft.text if draft else "")
         self.audit(
             conn, item, AuditAction.HELD, words=words, reasons=item.reasons, route=about.route

@@ -28,6 +28,8 @@ class Status(StrEnum):
     ESCALATED = "escalated"
     APPROVED = "approved"
     EDITED = "edited"
+    RELEASED = "released"
+    """Sent with no person, after the model's second reading made it sure."""
     REJECTED = "rejected"
     DISMISSED = "dismissed"
     EXPIRED = "expired"

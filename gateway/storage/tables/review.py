@@ -106,6 +106,33 @@ status_links = Table(
     Column("expires_at", Time, nullable=False, index=True),
 )
 
+# Held items whose drafts the model has yet to read.
+second_readings = Table(
+    "second_readings",
+    metadata,
+    Column("approval", Serial, ForeignKey(approvals.c.seq), primary_key=True),
+)
+
+section_links = Table(
+    "section_links",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    Column("person", Text, index=True),
+    Column("room", Text, index=True),
+    Column("expires_at", Time, nullable=False, index=True),
+    Column("page", Text, nullable=False),
+)
+
+recent_turns = Table(
+    "recent_turns",
+    metadata,
+    Column("conversation", Text, primary_key=True),
+    Column("person", Text, index=True),
+    Column("room", Text, index=True),
+    Column("expires_at", Time, nullable=False, index=True),
+    Column("turns", JSON, nullable=False),
+)
+
 intents = Table(
     "intents",
     metadata,

@@ -106,7 +106,7 @@ def _traffic(conn: Connection, tenant: str, start: float, end: float) -> Figures
             figures.reply_seconds[max(step, 1) * _STEP] += count
     sent = sa.select(sa.func.count()).where(
         audit.c.tenant == tenant,
-        _unindexed(audit.c.action) == AuditAction.SENT,
+        _unindexed(audit.c.action).in_([AuditAction.SENT, AuditAction.RELEASED]),
         _within(audit.c.at, start, end),
     )
     figures.sent = conn.execute(sent).scalar_one()

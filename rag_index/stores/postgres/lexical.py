@@ -11,7 +11,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from rag_index.scoring import saturation, term_weights
+from rag_index.scoring import rarity, saturation
 from rag_index.stores.base import Statistics
 from rag_index.stores.postgres.lexemes import lexeme, quoted, worth
 from rag_index.stores.postgres.schema import Connection
@@ -24,7 +24,7 @@ def best_by_terms(
     conn: Connection, groups: list[str], statistics: Statistics, limit: int
 ) -> list[int]:
     frequencies = statistics.frequencies
-    weights = {term: w for term, w in term_weights(statistics).items() if frequencies[term]}
+    weights = {term: rarity(n, statistics.passages) for term, n in frequencies.items() if n}
     if not weights:
         return []
     rarest_first = sorted(weights, key=frequencies.__getitem__)

@@ -1,0 +1,86 @@
+"""Invented companies with their employees' questions, all model-written and model-labelled.
+
+A company is a folder with `docs/` and `questions.jsonl`. Those in this package calibrate
+confidence, and nothing is trained or reported on them.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from rag_index import formats
+from rag_index.access import EVERYONE, Audience, Scope
+from rag_index.documents import Document
+from rag_index.text import words
+
+_SOURCE = "docs"
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    turns: tuple[str, ...]
+    """The question, after the one that was asked before it, if any."""
+    path: str = ""
+    """Of the document that answers. Empty if none does."""
+    evidence: tuple[str, ...] = ()
+    """Words from the place that answers. A question of two parts has two."""
+    answer: tuple[str, ...] = ()
+    """What a right reply holds, all of it. `||` separates alternatives."""
+    is_near: bool = False
+    """It has no answer, though the documents cover its subject."""
+
+    @property
+    def weight(self) -> int:
+        """Confidence assumes that half of all questions have no answer. Here a fifth have none."""
+        return 1 if self.path else 4
+
+    def is_answered_in(self, text: str) -> bool:
+        parts = (part.split("||") for part in self.answer)
+        return bool(self.answer) and all(_holds_any(text, each) for each in parts)
+
+    def is_evident_in(self, text: str) -> bool:
+        return _holds_any(text, self.evidence)
+
+
+@dataclass(frozen=True)
+class Company:
+    name: str
+    documents: tuple[Document, ...]
+    questions: tuple[Asked, ...]
+
+    @classmethod
+    def read(cls, folder: Path, pages: Path | None = None) -> "Company":
+        """`pages` is where its documents are, if it has only questions."""
+        documents = _documents(folder.name, pages or folder / "docs")
+        return cls(folder.name, tuple(documents), tuple(read_questions(folder / "questions.jsonl")))
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.name, frozenset({_SOURCE}), frozenset({EVERYONE}))
+
+
+def built_in() -> list[Company]:
+    files = sorted(Path(__file__).parent.glob("*/questions.jsonl"))
+    return [Company.read(file.parent) for file in files]
+
+
+def _documents(collection: str, folder: Path) -> Iterator[Document]:
+    for file in sorted(folder.rglob("*.md")):
+        content = formats.read(".md", file.read_bytes())
+        path, title = file.relative_to(folder).as_posix(), content.title or file.stem
+        yield Document(collection, _SOURCE, path, title, Audience.of([EVERYONE]), content.blocks)
+
+
+def read_questions(file: Path) -> Iterator[Asked]:
+    for row in map(json.loads, file.read_text("utf-8").splitlines()):
+        evidence, answer = tuple(row.get("evidence", ())), tuple(row.get("answer", ()))
+        for asked in row["asked"]:
+            turns = (asked,) if isinstance(asked, str) else tuple(asked)
+            yield Asked(turns, row.get("doc", ""), evidence, answer, row.get("near", False))
+
+
+def _holds_any(text: str, phrases: Iterable[str]) -> bool:
+    """Whatever the case and punctuation. A phrase starts at a word but may end inside one."""
+    plain = " ".join(["", *words(text)])
+    return any(" ".join(["", *words(phrase)]) in plain for phrase in phrases)

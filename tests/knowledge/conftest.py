@@ -1,0 +1,3 @@
+from tests.sources.conftest import company, serve
+
+__all__ = ["company", "serve"]
