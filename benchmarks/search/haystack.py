@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -42,9 +43,9 @@ class Haystack:
         self._log = work / "haystack.jsonl"
         self._collection = ""
 
-    def index(self, questions: QuestionSet) -> float:
-        self._collection = questions.collection
-        return float(self._call("index", texts(questions))["seconds"])
+    def index(self, collection: str, texts: Mapping[str, str]) -> float:
+        self._collection = collection
+        return float(self._call("index", texts)["seconds"])
 
     def ask(self, question: str) -> float:
         """Return the seconds that it took, and log the ranking for `rankings`."""

@@ -50,7 +50,7 @@ def _ask_the_rest(reported: Sequence[sets.QuestionSet], work: Path) -> None:
     with closing(haystack.Haystack(work)) as peer:
         for each in reported:
             if left := [c for c in each.cases if (each.collection, c.question) not in answered]:
-                peer.index(each)
+                peer.index(each.collection, haystack.texts(each))
                 for case in left:
                     peer.ask(case.question)
 

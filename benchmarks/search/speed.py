@@ -31,7 +31,7 @@ def compare(sets: Sequence[QuestionSet], work: Path, timed: int) -> None:
         closing(haystack.Haystack(work)) as peer,
     ):
         for collection, corpus in corpora.items():
-            their_indexing += peer.index(corpus)
+            their_indexing += peer.index(collection, haystack.texts(corpus))
             started = time.perf_counter()
             index.put(corpus.documents)
             our_indexing += time.perf_counter() - started
