@@ -14,7 +14,6 @@ from gateway.knowledge.second_reading import Reader, Weight
 from gateway.knowledge.writing import NO_ANSWER, Unusable, Writer
 from gateway.llm import LlmError, Priority
 from gateway.review import Review
-from gateway.review.answers import turns
 from gateway.review.gate import Reason
 from gateway.review.screening import with_draft
 from gateway.runtime import Deadline, Job
@@ -57,15 +56,14 @@ class Knowledge:
 
     async def inquire(self, question: Question, deadline: Deadline) -> Inquiry:
         """Stores nothing."""
-        earlier = []
+        submissions, earlier = self._review.submissions, []
         if question.room_id and is_follow_up(question.text):
-            earlier = await self._db.query(lambda conn: turns.before(conn, question))
+            earlier = await self._db.query(lambda conn: submissions.earlier_turns(conn, question))
         inquiry = await self._quote(question, earlier, deadline)
         if not (self._writer and (quote := inquiry.draft)):
             return inquiry
         is_sure = quote.confidence >= self._min_confidence
         is_for_model = self._is_worth_writing(inquiry) if is_sure else self._second_reading
-        submissions = self._review.submissions
         if not is_for_model:
             return inquiry
         if await self._db.query(lambda conn: submissions.remembered(conn, inquiry)):

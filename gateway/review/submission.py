@@ -35,10 +35,12 @@ from gateway.review.gate import Earned, Facts, Reason, hold_reasons
 from gateway.review.questions import wording_key
 from gateway.review.sources import sources_of
 from rag_index.hashing import digest
+from rag_index.text import terms
 
 VERIFIED = Engine.local("verified answer")
 
 _UNSURE = (Reason.LOW_CONFIDENCE,)
+_FRAGMENT_TERMS = 2  # «а в Казани?» is no whole question, even if it was once held as one.
 _UNAVAILABLE = Verdict(Outcome.UNAVAILABLE)
 _NO_INTENT = Earned(first_interaction=False, autonomous=False, sampling_rate=0, roll=0)
 
@@ -92,6 +94,13 @@ class Submissions:
             self.gaps.record(conn, question, found.vector)
             return with_suggestions(self.context, conn, inquiry, Verdict(Outcome.NOT_FOUND))
         return self._send(conn, question, draft, sources_of(draft), intent=intent and intent.name)
+
+    def earlier_turns(self, conn: Connection, question: Question) -> list[str]:
+        """What it may follow up: nothing, if it has an item or a verified answer by itself."""
+        is_known = len(terms(question.text)) > _FRAGMENT_TERMS and (
+            self._earlier(conn, question) or self.verified.has_phrasing(conn, question)
+        )
+        return [] if is_known else turns.before(conn, question)
 
     def remembered(self, conn: Connection, inquiry: Inquiry) -> AskerStatus | Verified | None:
         """What settles the question with no draft. Writes nothing."""

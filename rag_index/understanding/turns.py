@@ -2,7 +2,7 @@
 
 import re
 
-from rag_index.text import normalize, terms
+from rag_index.text import normalize, terms, words
 from rag_index.understanding.fillers import without_fillers
 from rag_index.understanding.layout import retyped
 
@@ -29,7 +29,7 @@ def is_follow_up(question: str) -> bool:
     """It may need the question before it: «а в Казани?», "how do I request one"."""
     text = normalize(without_fillers(retyped(question[:_MOST_CHARS])))
     if _GOES_ON.search(text) or not terms(text):
-        return True
+        return bool(words(text))
     # In "my laptop died, who fixes it" the pronoun has its noun.
     pronoun = _POINTS_BACK.search(text)
     return bool(pronoun) and "," not in text and len(terms(text)) <= _MOST_TERMS

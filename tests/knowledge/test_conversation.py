@@ -180,3 +180,52 @@ async def test_where_citations_are_not_shown_the_titles_and_one_link_are_in_the_
         for text in (plain, panel):
             assert "• Командировки › Суточные" in text
             assert "1 500" in (await site.http.get(text.split()[-1])).text
+
+
+@pytest.mark.parametrize("again", ["а в Твери?", "А в Твери"])
+@pytest.mark.parametrize("between", [[], [IN_KAZAN]])
+async def test_a_follow_up_that_is_asked_again_joins_its_item(serve, unsure, between, again):
+    async with serve(unsure()) as site:
+        for text in (PER_DIEM, *between, "а в Твери?"):
+            held = await ask(site, text)
+        assert (await ask(site, again)).approval_id == held.approval_id
+
+
+@pytest.mark.parametrize(("user", "terms"), [("anna", {}), ("boris", {"reusable": True})])
+async def test_an_approved_question_gets_its_answer_whatever_was_asked_before(
+    serve, unsure, user, terms
+):
+    asked = "если вернулся из поездки, когда сдавать авансовый отчёт?"
+    async with serve(unsure()) as site:
+        approval = f"/api/v1/approvals/{(await ask(site, asked)).approval_id}/approve"
+        (await site.http.post(approval, json=terms)).raise_for_status()
+        await ask(site, PER_DIEM, user)
+        assert "трёх рабочих дней" in (await ask(site, asked, user)).reply.answer
+
+
+async def test_a_bare_follow_up_that_was_once_held_alone_still_follows(serve, unsure):
+    async with serve(unsure()) as site:
+        alone = await ask(site, IN_KAZAN)
+        await ask(site, PER_DIEM)
+        assert alone.approval_id not in (None, (await ask(site, IN_KAZAN)).approval_id)
+
+
+@pytest.mark.parametrize("text", [" ", "???", "👍"])
+async def test_a_message_with_no_words_neither_follows_a_question_nor_ends_it(serve, text):
+    async with serve() as site:
+        await ask(site, PER_DIEM)
+        assert (await ask(site, text)).outcome == "not_found"
+        assert "1 100" in (await ask(site, IN_KAZAN)).reply.answer
+
+
+async def test_the_assistant_follows_up_too(serve):
+    async def say(text):
+        return await site.send(Route.ASSISTANT, samples.assistant("acme", "room", text, "anna"))
+
+    async with serve() as site:
+        await ask(site, PER_DIEM)
+        assert "1 100" in (await say(IN_KAZAN)).reply.text
+        await say("за сколько предупреждать, если меня увольняют")
+        held = await say("а на испытательном?")
+        item = (await site.http.get(f"/api/v1/approvals/{held.approval_id}")).json()
+    assert "trigger_word" in item["reasons"]

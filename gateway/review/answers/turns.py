@@ -7,9 +7,11 @@ from sqlalchemy import Connection
 
 from gateway.drafts import Question
 from gateway.origins import Origin
+from gateway.review.questions import wording_key
 from gateway.storage import insert
 from gateway.storage.tables.review import recent_turns
 from rag_index.hashing import digest
+from rag_index.text import words
 
 LAST = 300
 """Seconds."""
@@ -17,10 +19,10 @@ _MOST_CHARS = 300
 
 
 def remember(conn: Connection, question: Question, turns: Sequence[str]) -> None:
-    """The question that opened the subject, and the latest."""
-    if not (turns and all(origin := Origin.of(question))):
+    """`turns` are the latest question, after those that it was read with."""
+    if not (turns and words(turns[-1]) and all(origin := Origin.of(question))):
         return
-    kept = [turn for turn in dict.fromkeys((turns[0], turns[-1])) if len(turn) <= _MOST_CHARS]
+    kept = [turn for turn in turns if len(turn) <= _MOST_CHARS]
     values = {"turns": kept, "expires_at": question.arrived_at + LAST}
     conn.execute(
         insert(conn, recent_turns)
@@ -30,12 +32,19 @@ def remember(conn: Connection, question: Question, turns: Sequence[str]) -> None
 
 
 def before(conn: Connection, question: Question) -> list[str]:
-    """Oldest first, without the question itself if it is being repeated."""
+    """The question that opened the subject, and the latest.
+
+    One that is repeated gets those that it had the first time, so that it finds its item.
+    """
     query = sa.select(recent_turns.c.turns).where(
         recent_turns.c.conversation == _conversation(question),
         recent_turns.c.expires_at > question.arrived_at,
     )
-    return [turn for turn in conn.scalar(query) or () if turn != question.text]
+    turns: list[str] = conn.scalar(query) or []
+    wordings = [wording_key(question.tenant, turn) for turn in turns]
+    if (own := wording_key(question.tenant, question.text)) in wordings:
+        return turns[: wordings.index(own)]
+    return list(dict.fromkeys(turns[:1] + turns[-1:]))
 
 
 def _conversation(question: Question) -> str:

@@ -95,6 +95,10 @@ class VerifiedAnswers:
         reader = question.asker.principals
         return next((each for each in candidates if _serves(each, reader, current)), None)
 
+    def has_phrasing(self, conn: Connection, question: Question) -> bool:
+        wording = wording_key(question.tenant, question.text)
+        return conn.execute(_SAME_WORDING, {"wording": wording}).first() is not None
+
     def add(
         self, conn: Connection, author: Reviewer, answer: Answer, reuse: Reuse, origin: Origin
     ) -> str:
