@@ -163,6 +163,8 @@ class Inquiry:
     draft_triggers: bool = False
     edition_in_doubt: bool = False
     """The draft is from an edition that is not in force, or that another contradicts."""
+    also_quotes: DocumentState | None = None
+    """The document that answers the question's second half, if that is another one."""
     awaits_model: bool = False
     """The model had no time to read the unsure draft, and is to do so after the reply."""
 

@@ -65,7 +65,12 @@ class Quoter:
             citations=tuple(quote.citation for quote in quotes),
         )
         in_doubt = bool(contrary) or any(part.standing == "doubtful" for part in parts)
-        return replace(screened(self.triggers, question, found, draft), edition_in_doubt=in_doubt)
+        first, last = quotes[0].source.document, quotes[-1].source.document
+        return replace(
+            screened(self.triggers, question, found, draft),
+            edition_in_doubt=in_doubt,
+            also_quotes=last if last != first else None,
+        )
 
     def _found(self, lookup: Lookup) -> Found:
         """The parts' hits in turn, so that each part's best is near the top."""

@@ -126,7 +126,10 @@ class Submissions:
             facts = replace(facts, previously_rejected=rejections.repeats_rejected(conn, draft))
             if any(source.review == "full" for source in sources):
                 first = self.trust.is_first_interaction(conn, question, intent)
-                earned = Earned(first, trust.is_autonomous, trust.sampling_rate, self.random())
+                # The trust is the first half's, and the asker may add any second half.
+                is_covered = not (inquiry.also_quotes and inquiry.also_quotes.review == "full")
+                autonomous = trust.is_autonomous and is_covered
+                earned = Earned(first, autonomous, trust.sampling_rate, self.random())
                 facts = replace(facts, earned=earned)
         elif draft:
             facts = replace(facts, earned=_NO_INTENT)

@@ -229,3 +229,18 @@ async def test_the_assistant_follows_up_too(serve):
         held = await say("а на испытательном?")
         item = (await site.http.get(f"/api/v1/approvals/{held.approval_id}")).json()
     assert "trigger_word" in item["reasons"]
+
+
+async def test_trust_in_one_document_does_not_send_a_quote_from_another(company, serve):
+    company.configure(FOLDER | {"review": "full"})
+    company.sync()
+    rules = ReviewSettings(threshold=1, sampling_rate=0, first_interaction="off", min_confidence=0)
+    async with serve(company.settings.model_copy(update={"review": rules})) as site:
+        held = await ask(site, PER_DIEM)
+        await site.http.post(f"/api/v1/approvals/{held.approval_id}/approve", json={})
+        one = await ask(site, "какие суточные в Казани и когда сдавать авансовый отчёт", "boris")
+        two = await ask(site, "какие суточные и где находится парковка для сотрудников", "boris")
+        assert (one.outcome, two.outcome) == ("answered", "held")
+        item = (await site.http.get(f"/api/v1/approvals/{two.approval_id}")).json()
+    assert item["reasons"] == ["not_autonomous"]
+    assert "во дворе" in str(item)
