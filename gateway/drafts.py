@@ -201,6 +201,8 @@ class Verdict:
     """Sections that may help while there is no answer. They have no snippets."""
     suggestions_url: str | None = None
     """A page that shows them all."""
+    is_released: bool = False
+    """The asker was promised a person's check, and the answer has had none."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,7 +26,7 @@ from gateway.review.answers.verified import Verified, VerifiedAnswers
 from gateway.review.approvals import asker_status
 from gateway.review.approvals.asker_status import AskerStatus, Stage, status_of
 from gateway.review.approvals.holds import Hold, Holds
-from gateway.review.approvals.items import Kind
+from gateway.review.approvals.items import Kind, Status
 from gateway.review.autonomy import rejections
 from gateway.review.autonomy.intents import Intents
 from gateway.review.autonomy.trust import IntentTrust, Trust
@@ -153,7 +153,8 @@ class Submissions:
     def _again(self, conn: Connection, question: Question, earlier: AskerStatus) -> Verdict:
         item = earlier.item
         if earlier.answer:
-            return Verdict(Outcome.ANSWERED, earlier.answer, item.id, item.reference)
+            answered = Verdict(Outcome.ANSWERED, earlier.answer, item.id, item.reference)
+            return replace(answered, is_released=item.status is Status.RELEASED)
         if earlier.stage is Stage.DECLINED:
             return Verdict(Outcome.REJECTED, None, item.id, item.reference)
         # Anyone can claim a stranger's id, so their link is given out only once.

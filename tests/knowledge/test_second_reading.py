@@ -7,6 +7,7 @@ import pytest
 from gateway.config.review import ReviewSettings
 from gateway.knowledge import measuring
 from gateway.knowledge.second_reading import Weight
+from gateway.web.console.statistics import gather
 from rag_index.calibration import shipped
 from rag_index.companies import built_in
 from tests.sources.company import DOOR, FOLDER, QUESTION, ask
@@ -104,6 +105,7 @@ async def test_a_late_reading_releases_the_answer_as_automatic_and_earns_nothing
     assert "ZEBRA77" in page
     assert "No person has seen it" in page
     assert "ZEBRA77" in again.reply.answer
+    assert "No person has seen it" in again.reply.answer
 
 
 @pytest.mark.parametrize(
@@ -126,6 +128,43 @@ async def test_a_late_reading_passes_the_whole_gate_again(company, start, fake, 
         await site.run_job("second reading")
         status = (await item(site, held))["status"]
     assert status == ("dismissed" if meanwhile == "dismissed" else "pending")
+
+
+@pytest.mark.parametrize("is_released", [False, True])
+@pytest.mark.parametrize(
+    ("choice", "terms", "outcome"),
+    [
+        ("reject", {}, "held"),
+        ("approve", {"editedContent": "Ask the guard.", "reusable": True}, "answered"),
+    ],
+)
+async def test_a_reviewers_word_on_a_colleagues_item_outweighs_a_release(
+    start, fake, is_released, choice, terms, outcome
+):
+    fake.will(NO, REFUSE, YES)
+    async with start() as site:
+        colleagues, held = await ask(site, "boris"), await ask(site, "anna")
+        if is_released:
+            await site.run_job("second reading")
+        decision = f"/api/v1/approvals/{colleagues.approval_id}/{choice}"
+        (await site.http.post(decision, json=terms)).raise_for_status()
+        await site.run_job("second reading")
+        status = (await item(site, held))["status"]
+        page = (await site.http.get(held.reply.citations[-1].url)).text
+        again = await ask(site, "anna")
+    assert status == ("released" if is_released else "pending")
+    assert "ZEBRA77" not in page + again.reply.answer
+    assert again.outcome == outcome
+
+
+async def test_the_overview_counts_a_release_once(start, fake, clock):
+    fake.will(REFUSE, YES)
+    async with start() as site:
+        await ask(site, "anna")
+        await site.run_job("second reading")
+        with site.gateway.db.read() as conn:
+            [figures] = gather(conn, "acme", [0, clock() + 1])
+    assert (figures.sent, figures.held) == (1, 0)
 
 
 @pytest.mark.parametrize(("reply", "method"), [(odds(0.7), "odds"), ("Yes", "verdict")])

@@ -8,8 +8,10 @@ from sqlalchemy import Connection
 
 from gateway.drafts import LOCAL_PROVIDER, Asker, Draft, Question
 from gateway.random_names import random_name, token_hash
+from gateway.review.answers.verified import VerifiedAnswers
 from gateway.review.approvals import items
 from gateway.review.approvals.items import Item, Status, Texts
+from gateway.review.autonomy import rejections
 from gateway.review.context import Context
 from gateway.runtime import DAY
 from gateway.storage.tables.review import approvals, status_links
@@ -54,10 +56,12 @@ def status_of(
 
     if answer := texts.answer:
         current = context.current(conn, item.tenant, answer.sources)
-        if not item.withdrawn and answer.serves(asker.principals, current):
-            draft = answer.as_draft()
-            if item.status is Status.RELEASED:
-                draft = replace(draft, confidence=item.confidence or 0)
+        draft, is_withdrawn = answer.as_draft(), item.withdrawn
+        if item.status is Status.RELEASED and texts.draft:
+            draft = replace(draft, confidence=item.confidence or 0)
+            asked = replace(question, asker=asker)
+            is_withdrawn = is_overruled(context, conn, item, asked, texts.draft)
+        if not is_withdrawn and answer.serves(asker.principals, current):
             return AskerStatus(Stage.ANSWERED, item, question, draft, _is_personal(item, texts))
     else:
         current = context.current(conn, item.tenant, item.sources)
@@ -65,6 +69,15 @@ def status_of(
         if unchanged and current.readable(item.sources, asker.principals):
             return AskerStatus(Stage.DECLINED, item, question)
     return AskerStatus(Stage.OUTDATED, item, question)
+
+
+def is_overruled(
+    context: Context, conn: Connection, item: Item, question: Question, draft: Draft
+) -> bool:
+    """Whether a reviewer, on any item, has rejected this draft or verified another answer."""
+    verified = VerifiedAnswers(context).match(conn, question, item.top_document)
+    is_corrected = verified is not None and verified.answer.text != draft.text
+    return is_corrected or rejections.repeats_rejected(conn, draft)
 
 
 def asker_today(context: Context, question: Question) -> Asker:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from gateway.audit import Words
 from gateway.drafts import Draft, Inquiry, Question
 from gateway.review.approvals import items
-from gateway.review.approvals.asker_status import asker_today
+from gateway.review.approvals.asker_status import asker_today, is_overruled
 from gateway.review.approvals.holds import Holds
 from gateway.review.approvals.items import ANSWER, Item, Status
 from gateway.review.context import Context
@@ -66,6 +66,8 @@ class Releases:
             current = self.context.current(conn, tenant, answer.sources)
             reader = asker_today(self.context, waiting.question).principals
             if not (item and answer.serves(reader, current)):
+                return False
+            if is_overruled(self.context, conn, item, waiting.question, draft):
                 return False
             if self.submissions.judge(conn, inquiry).reasons:
                 return False

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from gateway.audit import AuditAction
 from gateway.contract import Route
+from gateway.review.approvals.items import Status
 from gateway.review.gate import Reason
 from gateway.storage.tables.receiver import requests
 from gateway.storage.tables.review import approvals, audit
@@ -76,7 +77,11 @@ def gather(conn: Connection, tenant: str, times: Sequence[float]) -> list[Figure
 
     # Items are few, since people decide them, so they are counted here.
     column = approvals.c
-    answers = sa.select(column.created_at, column.reasons).filter_by(tenant=tenant, queue="answers")
+    answers = sa.select(column.created_at, column.reasons).where(
+        column.tenant == tenant,
+        column.queue == "answers",
+        column.status != Status.RELEASED,  # That one counts as sent.
+    )
     for at, reasons in conn.execute(answers.where(_within(column.created_at, times[0], times[-1]))):
         span_of(at).held += 1
         span_of(at).reasons.update(map(Reason, reasons.split()))
