@@ -6,7 +6,15 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, HttpUrl, PrivateAttr, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    PrivateAttr,
+    field_validator,
+    model_validator,
+)
 
 from gateway.config.analysis import AnalysisSettings
 from gateway.config.base import LocalPath, OutboundSettings, SecretName, Section, secret
@@ -18,6 +26,8 @@ from gateway.config.people import PeopleSettings
 from gateway.config.review import ReviewSettings
 from gateway.config.search import SearchSettings
 from gateway.config.sources import SourceSettings
+from rag_index.text import words
+from rag_index.understanding.glossary import listed
 
 HMAC_SECRET = "AGIL_AI_AGENT_HMAC_SECRET"
 DATABASE_URL = "GATEWAY_DATABASE_URL"
@@ -57,7 +67,14 @@ class AuthSettings(RouteAuth):
         return self.model_copy(update=own.model_dump(exclude_unset=True)) if own else self
 
 
-_Words = Annotated[str, Field(pattern=r"^[^,]*[^\W_][^,]*(,[^,]*[^\W_][^,]*)*,?\s*$")]
+def _phrases(side: object) -> str:
+    text = ", ".join(map(str, side)) if isinstance(side, list) else side
+    if not (isinstance(text, str) and (found := listed(text)) and all(map(words, found))):
+        raise ValueError('give a word or several, as in "кит, велком-пак" = "комплект новичка"')
+    return text
+
+
+_Words = Annotated[str, BeforeValidator(_phrases)]
 
 
 class TenantSettings(PeopleSettings):

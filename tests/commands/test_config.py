@@ -4,8 +4,10 @@ import pytest
 
 from gateway.config import load, secret
 from gateway.errors import ConfigError
+from rag_index.understanding import Glossary
 
 SMALLEST = '[[tenants.acme.sources]]\nnamespace = "кадры"\npath = "docs"\naudience = ["staff"]\n'
+GLOSSARY = "[tenants.acme.glossary]\n"
 
 
 @pytest.fixture
@@ -29,6 +31,20 @@ def test_a_file_from_windows_reads_like_a_clean_one(saved, encoding):
     assert saved(SMALLEST.replace("\n", "\r\n"), encoding) == saved(SMALLEST)
 
 
+@pytest.mark.parametrize(
+    "entry",
+    [
+        '"кит, пак" = "комплект, набор"',
+        '"кит; пак" = "комплект; набор;"',
+        '"кит / пак" = "комплект,, набор"',
+        '"кит,пак" = ["комплект", "набор"]',
+    ],
+)
+def test_a_glossary_entry_may_list_its_words_in_any_usual_way(saved, entry):
+    glossary = Glossary(saved(GLOSSARY + entry).tenants["acme"].glossary)
+    assert glossary.find("где пак") == {"пак": ("комплект", "набор")}
+
+
 def test_keys_may_be_in_any_case(saved):
     assert saved(SMALLEST.replace("audience", "Audience")) == saved(SMALLEST)
 
@@ -42,6 +58,8 @@ def test_keys_may_be_in_any_case(saved):
         (SMALLEST * 2, "give each its own name"),
         ("[tenants.acme.auth]\nhmac_secrets = []", "hmac_secrets is empty"),
         ("[tenants.acme.auth]\nknowledge.bearer_only = true", "needs bearer_keys"),
+        (GLOSSARY + '"кит" = ""', "glossary.кит: give a word"),
+        (GLOSSARY + '"кит, ?" = "комплект"', "glossary.кит, .*: give a word"),
         ("data_dir = ", "line 1|end of document"),
         ("", "tenants: this key is required"),
     ],

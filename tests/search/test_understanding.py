@@ -61,6 +61,12 @@ def test_the_companys_glossary_is_used(understood):
     assert understood("где взять кит", glossary=glossary) == "где взять кит (комплект новичка)"
 
 
+def test_an_abbreviation_in_the_glossary_is_not_the_small_word_with_its_letters(understood):
+    glossary = Glossary({"ДО": "комплект новичка"})
+    assert understood("где взять ДО", glossary=glossary) == "где взять ДО (комплект новичка)"
+    assert understood("отпуск до мая", glossary=glossary) == "отпуск до мая"
+
+
 def test_an_abbreviation_is_spelt_out_only_for_those_who_may_read_its_definition(understood):
     assert "кадровый электронный" in understood("подпись для кэдо", "group:hr")
     assert understood("подпись для кэдо") == "подпись для кэдо"
