@@ -19,6 +19,7 @@ from gateway.assistant.lexicon import Lexicon
 from gateway.assistant.splitting import clauses
 from gateway.config import Settings
 from rag_index.encoders import Embedder, default_cache_dir
+from rag_index.understanding import is_follow_up
 
 # A longer message, not counting dictated text, is no command.
 MAX_WORDS = 60
@@ -61,8 +62,9 @@ class Reader:
     def _read(self, message: str) -> Reading:
         if (found := self._clauses(message)) is None:
             return Reading(question=message)
-        if not found:  # Only a greeting or thanks.
-            return Reading((Intent(Mood.HELP),))
+        if not found:  # Only a greeting or thanks, or as little as «а сейчас?».
+            asks = message.rstrip().endswith("?") and is_follow_up(message)
+            return Reading(question=message) if asks else Reading((Intent(Mood.HELP),))
         found = [self._without_idle_words(clause) for clause in found]
         scored = [(clause, self._classifier.score(clause.words)) for clause in found]
         reading = reading_of(message, [(clause, intent_of(clause, s)) for clause, s in scored])

@@ -225,6 +225,7 @@ async def test_the_assistant_follows_up_too(serve):
     async with serve() as site:
         await ask(site, PER_DIEM)
         assert "1 100" in (await say(IN_KAZAN)).reply.text
+        assert "Суточные" in (await say("а сейчас?")).reply.text
         await say("за сколько предупреждать, если меня увольняют")
         held = await say("а на испытательном?")
         item = (await site.http.get(f"/api/v1/approvals/{held.approval_id}")).json()
