@@ -126,7 +126,7 @@ def shortlist(store: Store, embedder: Embedder, request: Request) -> Shortlist:
     candidates, statistics = look(typed)
     if (question := typed.mended(statistics.frequencies, candidates)) != typed:
         candidates, statistics = look(question)
-    choice = Choice(question.text, request.today, partial(_readable, store, request.scope))
+    choice = Choice(question.turns, request.today, partial(_readable, store, request.scope))
     candidates = choice.among(candidates) if words(question.text) else []
     text = question.explained(statistics.frequencies)
     wording = Wording.of(question, statistics, candidates)

@@ -38,6 +38,8 @@ class SetAside:
     """The paths of the documents that count instead, or that it disagrees with."""
     day: str = ""
     """When a future one takes force."""
+    sources: tuple[str, ...] = ()
+    """The source of each of the others."""
 
 
 @dataclass(slots=True)

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from gateway.config import Settings
 from rag_index import Index
 from rag_index.documents import DocumentInfo
+from rag_index.editions.status import Cause
 from rag_index.sync_report import SetAside
 
 
@@ -46,14 +47,14 @@ def _set_aside(
 ) -> SetAside | None:
     status = document.status
 
-    def paths(ids: Iterable[str]) -> tuple[str, ...]:
-        others = (documents[other] for other in ids)
-        return tuple(other.path for other in others if other.status.is_in_force(today))
+    def beside(cause: Cause, ids: Iterable[str]) -> SetAside:
+        others = [documents[each] for each in ids if documents[each].status.is_in_force(today)]
+        paths, sources = tuple(o.path for o in others), tuple(o.source for o in others)
+        return SetAside(document.path, document.title, cause, paths, sources=sources)
 
     if status.has_ended(today):
-        return SetAside(document.path, document.title, status.cause, paths(status.instead))
+        return beside(status.cause, status.instead)
     if status.is_future(today):
         return SetAside(document.path, document.title, "future", (), status.starts)
-    if rivals := paths(status.rivals):
-        return SetAside(document.path, document.title, "disagrees", rivals)
-    return None
+    disputed = beside("disagrees", status.rivals)
+    return disputed if disputed.others else None

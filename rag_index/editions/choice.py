@@ -26,14 +26,22 @@ _PAST = re.compile(
     r"|\bused to be\b|\b(?:раньше|ранее|прежде) был|\bбыл\w? (?:\S+ ){0,3}(?:раньше|ранее|прежде)\b"
 )
 _FUTURE = re.compile(rf"\b(?:upcoming|future|next|будущ\w+|следующ\w+) (?:\S+ ){{0,3}}{_DOCUMENT}")
+_PRESENT = re.compile(
+    r"\b(?:now|nowadays|today|current|currently|these days|this year|(?:the|in) (?:new|latest)"
+    r"|сейчас|теперь|сегодня|в этом году|(?:в|по) нов(?:ом|ой|ому|ым|ых)|действующ\w+|текущ\w+)\b"
+)
 _ANOTHER_TIME = re.compile(
     rf"\b(?:{_DOCUMENT}|(?:was|were|did|will|был\w?|буд[еу]т|стан[еу]т|действовал\w?)\b)"
 )
 
 
 class Choice:
-    def __init__(self, question: str, today: date, readable: Readable) -> None:
-        self._question = normalize(question)
+    def __init__(self, turns: Sequence[str], today: date, readable: Readable) -> None:
+        """`turns` are the question, after any that it follows up."""
+        asked = list(map(normalize, turns))
+        self._question = " ".join(asked)
+        # "And now?" ends what an earlier turn said of the time.
+        self._time = next(filter(_names_a_time, reversed(asked)), "")
         self._today = today
         self._readable = readable
 
@@ -76,13 +84,17 @@ class Choice:
 
     def _asks_for(self, document: DocumentInfo) -> bool:
         cue = _PAST if self._has_ended(document) else _FUTURE
-        return self._names(document) or (not self._marks() and bool(cue.search(self._question)))
+        return self._names(document) or (not self._marks() and bool(cue.search(self._time)))
 
     def _names(self, document: DocumentInfo | None) -> bool:
         return document is not None and not self._marks().isdisjoint(document.status.marks)
 
     def _marks(self) -> set[str]:
         """A year counts only if the question is about that time: "I joined in 2023" is not."""
-        text = self._question
-        years = {each.iso[:4] for each in dates(text)} if _ANOTHER_TIME.search(text) else set()
-        return years | {f"v{number}" for number in versions(text)}
+        days = dates(self._time) if _ANOTHER_TIME.search(self._question) else []
+        return {each.iso[:4] for each in days} | {f"v{number}" for number in versions(self._time)}
+
+
+def _names_a_time(turn: str) -> bool:
+    cues = (_PAST, _PRESENT, _FUTURE)
+    return bool(dates(turn) or versions(turn)) or any(cue.search(turn) for cue in cues)

@@ -2,9 +2,12 @@
 
 import pytest
 
+from gateway.accounts.reviewers import Role
 from gateway.indexing.pushed import Pushed
 from gateway.indexing.summary import describe
+from gateway.scoped_index import ScopedIndex
 from rag_index import formats
+from tests.console.support import account, signed_in
 from tests.sources.company import FOLDER, PUSH, ask
 from tests.support.clock import DAY
 
@@ -43,6 +46,19 @@ async def test_the_edition_in_force_answers_and_the_old_one_only_when_asked_for(
     assert "30 pounds" not in joined.reply.answer
 
 
+@pytest.mark.parametrize(
+    ("follow_up", "pounds"),
+    [("and now?", 45), ("and in 2026?", 45), ("and in the new policy?", 45), ("and abroad?", 30)],
+)
+def test_a_follow_up_keeps_to_the_old_edition_until_it_names_another_time(
+    company, editions, follow_up, pounds
+):
+    index = ScopedIndex(company.settings, company.index, company.clock)
+    earlier = ["What was the daily allowance on a business trip in 2024?"]
+    hits = index.search("acme", company.asker("anna"), follow_up, earlier=earlier).hits
+    assert {hit.text[-10:] for hit in hits if "pounds" in hit.text} == {f"{pounds} pounds."}
+
+
 async def test_who_may_not_read_the_new_edition_gets_the_ordinary_held_reply(company, serve):
     company.configure(FOLDER | {"narrow": {"Travel 2026.md": ["group:hr"]}})
     company.write("Travel 2024.md", policy(30))
@@ -71,6 +87,21 @@ async def test_twins_are_held_only_where_they_differ_and_the_reviewer_sees_both(
     assert item.json()["reasons"] == ["edition_in_doubt"]
     assert "30 pounds" in item.text
     assert "45 pounds" in item.text
+
+
+@pytest.mark.parametrize(("namespaces", "is_named"), [(("hr",), False), (("hr", "board"), True)])
+async def test_an_admin_learns_no_file_name_from_beyond_their_namespaces(
+    company, serve, namespaces, is_named
+):
+    company.write("hr/Travel 2024.md", policy(30))
+    company.write("board/Merger/Travel 2026.md", policy(45))
+    company.configure(*(FOLDER | {"namespace": n, "path": f"docs/{n}"} for n in ("hr", "board")))
+    company.sync_all()
+    async with serve() as site:
+        head = account(site, "head", Role.ADMIN, "acme", namespaces=namespaces)
+        page = await (await signed_in(site, head)).open("/knowledge/sources")
+    assert "Travel 2024.md · there is a later edition" in page.text
+    assert ("Merger" in page.text) == is_named
 
 
 async def test_the_operator_overrules_it(company, editions, serve):

@@ -1,5 +1,7 @@
 """Knowledge: what nobody could answer, what reviewers vouch for, and what the sources hold."""
 
+from dataclasses import replace
+
 from starlette.responses import Response
 
 from gateway.config.sources import SourceSettings
@@ -11,6 +13,7 @@ from gateway.review.sources import MAX_ANSWER_CHARS
 from gateway.web.console import reuse
 from gateway.web.console.request import ConsoleRequest
 from gateway.web.console.serving import Page, missing
+from rag_index.sync_report import SetAside
 
 
 def show_gaps(request: ConsoleRequest) -> Response:
@@ -68,12 +71,18 @@ def show_sources(request: ConsoleRequest) -> Response:
     def sees(source: SourceSettings) -> bool:
         return reviewer.covers(source.namespace) and (reviewer.is_admin or source.key in readable)
 
+    seen = {s.key: s for s in gateway.settings.tenants[reviewer.tenant].sources if sees(s)}
+
+    def why_aside(aside: SetAside) -> str:
+        """A file's name in another namespace may be secret."""
+        others = zip(aside.others, aside.sources, strict=False)
+        named = tuple(path for path, source in others if source in seen)
+        return why(replace(aside, others=named), request.t.language)
+
     with gateway.db.read() as conn:
         reports = {report.source: report for report in last_reports(conn, reviewer.tenant)}
-    sources = filter(sees, gateway.settings.tenants[reviewer.tenant].sources)
-    return request.show(
-        "sources", why=why, sources=[(each, reports.get(each.key)) for each in sources]
-    )
+    sources = [(source, reports.get(key)) for key, source in seen.items()]
+    return request.show("sources", why=why_aside, sources=sources)
 
 
 def _done(request: ConsoleRequest, key: str, path: str) -> Response:
