@@ -3,13 +3,17 @@
 import math
 
 import pytest
+from click.testing import CliRunner
 
+from gateway.cli import main
+from gateway.config import load
 from gateway.config.review import ReviewSettings
 from gateway.knowledge import measuring
 from gateway.knowledge.second_reading import Weight
 from gateway.web.console.statistics import gather
 from rag_index.calibration import shipped
 from rag_index.companies import built_in
+from tests.console.support import signed_in
 from tests.sources.company import DOOR, FOLDER, QUESTION, ask
 from tests.support.fake_llm import REFUSE, FakeLlm
 from tests.support.loopback import Answer
@@ -155,6 +159,28 @@ async def test_a_reviewers_word_on_a_colleagues_item_outweighs_a_release(
     assert status == ("released" if is_released else "pending")
     assert "ZEBRA77" not in page + again.reply.answer
     assert again.outcome == outcome
+
+
+async def test_a_reading_that_waits_on_sqlite_is_released_on_postgresql_and_shown_so(
+    company, start, fake, postgres_url, monkeypatch
+):
+    fake.will(REFUSE, YES)
+    async with start() as site:
+        held = await ask(site, "anna")
+    company.close()
+    monkeypatch.setenv("GATEWAY_DATABASE_URL", postgres_url)
+    moved = CliRunner().invoke(main, ["move", "--config", str(company.config)])
+    assert moved.exit_code == 0, moved.output
+    company.settings = load(company.config)
+    async with start() as site:
+        assert not site.gateway.db.is_sqlite
+        await site.run_job("second reading")
+        assert "ZEBRA77" in (await ask(site, "anna")).reply.answer
+        person = await signed_in(site, site.gateway.accounts.active("root"))
+        for path in (f"/items/{held.approval_id}", "/?status=released", "/audit"):
+            assert "Released automatically" in (await person.open(path)).text
+        late = await site.http.post(f"/api/v1/approvals/{held.approval_id}/reject", json={})
+    assert late.status_code == 409
 
 
 async def test_the_overview_counts_a_release_once(start, fake, clock):
