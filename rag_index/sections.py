@@ -33,7 +33,9 @@ class Sections:
     def around(self, headings: Sequence[str], mark: str) -> list[Passage]:
         """The passage with this mark and its neighbours, or the start of its section."""
         own = self._sections.get(_unnumbered(headings), [])
-        at = next((at for at, each in enumerate(own) if mark_of(each.text) == mark), 0)
+        # A list that was put together again may end inside a passage.
+        fits = [(mark_of(p.text) == mark, mark in map(digest, p.text.split("\n"))) for p in own]
+        at = max(range(len(own)), key=fits.__getitem__, default=0)
         return own[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]
 
     def nearest(self, text: str, besides: Iterable[str]) -> Passage | None:

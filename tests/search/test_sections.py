@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from rag_index.access import NOBODY
 from rag_index.documents import Block, Document
 from rag_index.passages import cut
-from rag_index.sections import Sections
+from rag_index.sections import Sections, mark_of
 
 
 def passages(*texts, heading="Leave"):
@@ -44,3 +44,9 @@ def test_an_edit_in_a_long_section_spares_the_passages_that_it_does_not_touch(co
     edited = [*texts[:at], f"Changed{' again' * words}.", *texts[at + 1 :]]
     for old in passages(*texts):
         assert stands(old, passages(*edited)) == (texts[at] not in old.text)
+
+
+def test_a_list_that_was_put_together_again_is_found_far_into_a_long_section():
+    own = passages(*(f"Rule {number} is about something else entirely." for number in range(300)))
+    merged = f"{own[-2].text}\n{own[-1].blocks[0].text}"
+    assert own[-2] in Sections(own).around(own[-2].headings, mark_of(merged))
