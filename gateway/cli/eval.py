@@ -101,7 +101,8 @@ def _from_file(
     def ask(asked: questions.Asked) -> Iterable["Attempt"]:
         name = asked.user or user
         scope = scoped_index.scope(tenant, people.reader(tenant, name) if name else anyone)
-        return trials.attempts(scoped_index.index, scope, asked.case, documents)
+        glossary = scoped_index.glossaries[tenant]
+        return trials.attempts(scoped_index.index, scope, glossary, asked.case, documents)
 
     rows = questions.read(file, documents)
     for name in sorted({row.user or user or "" for row in rows}):

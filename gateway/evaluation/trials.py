@@ -14,6 +14,7 @@ from rag_index.access import Scope
 from rag_index.confidence import Evidence
 from rag_index.documents import DocumentInfo
 from rag_index.evaluation import Case, Trial
+from rag_index.understanding import Glossary
 
 _LATEST_DECISIONS = 2000
 
@@ -39,15 +40,15 @@ class Decision:
 
 
 def attempts(
-    index: Index, scope: Scope, case: Case, documents: Sequence[DocumentInfo]
+    index: Index, scope: Scope, glossary: Glossary, case: Case, documents: Sequence[DocumentInfo]
 ) -> Iterator[Attempt]:
     """Ask as things are, and again without the right documents, as if nobody had written them."""
-    result = index.search(scope, case.question, limit=1)
+    result = index.search(scope, case.question, limit=1, glossary=glossary)
     kind = "answerable" if case.answerable else "unanswerable"
     yield _attempt(case.question, kind, Trial.of(case, result), result)
     if case.paths:
         right = {document.id for document in documents if document.path in case.paths}
-        result = index.search(scope, case.question, limit=1, without=right)
+        result = index.search(scope, case.question, limit=1, without=right, glossary=glossary)
         yield _attempt(case.question, "removed", Trial.of(Case(case.question), result), result)
 
 

@@ -48,6 +48,16 @@ def test_eval_tells_what_is_right_sent_and_wrongly_sent(run, tmp_path):
     assert len(dots) == len(summary["reliability"])
 
 
+def test_eval_asks_with_the_companys_glossary(run, northlight):
+    table = "question,path\nWhat is a zorblat?,it.md\n"
+    without = json.loads(run(table, "--json").stdout)
+    with northlight.open("a") as file:
+        file.write(f'\n[tenants.{TENANT}.glossary]\nzorblat = "VPN"\n')
+    summary = json.loads(run(table, "--json").stdout)
+    assert summary != without
+    assert summary["accuracy"] == 1
+
+
 def test_calibrating_needs_enough_questions_and_is_then_used(run, northlight):
     assert "at least 20" in run(TABLE, "--calibrate").stderr
     rows = "".join(f"Суточные в Казани {'?' * n},travel.md\n" for n in range(21))
