@@ -26,7 +26,7 @@ from gateway.review.answers.verified import Verified, VerifiedAnswers
 from gateway.review.approvals import asker_status
 from gateway.review.approvals.asker_status import AskerStatus, Stage, status_of
 from gateway.review.approvals.holds import Hold, Holds
-from gateway.review.approvals.items import Kind
+from gateway.review.approvals.items import Kind, Status
 from gateway.review.autonomy import rejections
 from gateway.review.autonomy.intents import Intents
 from gateway.review.autonomy.trust import IntentTrust, Trust
@@ -35,10 +35,12 @@ from gateway.review.gate import Earned, Facts, Reason, hold_reasons
 from gateway.review.questions import wording_key
 from gateway.review.sources import sources_of
 from rag_index.hashing import digest
+from rag_index.text import terms
 
 VERIFIED = Engine.local("verified answer")
 
 _UNSURE = (Reason.LOW_CONFIDENCE,)
+_FRAGMENT_TERMS = 2  # «а в Казани?» is no whole question, even if it was once held as one.
 _UNAVAILABLE = Verdict(Outcome.UNAVAILABLE)
 _NO_INTENT = Earned(first_interaction=False, autonomous=False, sampling_rate=0, roll=0)
 
@@ -93,6 +95,13 @@ class Submissions:
             return with_suggestions(self.context, conn, inquiry, Verdict(Outcome.NOT_FOUND))
         return self._send(conn, question, draft, sources_of(draft), intent=intent and intent.name)
 
+    def earlier_turns(self, conn: Connection, question: Question) -> list[str]:
+        """What it may follow up: nothing, if it has an item or a verified answer by itself."""
+        is_known = len(terms(question.text)) > _FRAGMENT_TERMS and (
+            self._earlier(conn, question) or self.verified.has_phrasing(conn, question)
+        )
+        return [] if is_known else turns.before(conn, question)
+
     def remembered(self, conn: Connection, inquiry: Inquiry) -> AskerStatus | Verified | None:
         """What settles the question with no draft. Writes nothing."""
         earlier = self._earlier(conn, inquiry.question)
@@ -117,7 +126,10 @@ class Submissions:
             facts = replace(facts, previously_rejected=rejections.repeats_rejected(conn, draft))
             if any(source.review == "full" for source in sources):
                 first = self.trust.is_first_interaction(conn, question, intent)
-                earned = Earned(first, trust.is_autonomous, trust.sampling_rate, self.random())
+                # The trust is the first half's, and the asker may add any second half.
+                is_covered = not (inquiry.also_quotes and inquiry.also_quotes.review == "full")
+                autonomous = trust.is_autonomous and is_covered
+                earned = Earned(first, autonomous, trust.sampling_rate, self.random())
                 facts = replace(facts, earned=earned)
         elif draft:
             facts = replace(facts, earned=_NO_INTENT)
@@ -141,7 +153,8 @@ class Submissions:
     def _again(self, conn: Connection, question: Question, earlier: AskerStatus) -> Verdict:
         item = earlier.item
         if earlier.answer:
-            return Verdict(Outcome.ANSWERED, earlier.answer, item.id, item.reference)
+            answered = Verdict(Outcome.ANSWERED, earlier.answer, item.id, item.reference)
+            return replace(answered, is_released=item.status is Status.RELEASED)
         if earlier.stage is Stage.DECLINED:
             return Verdict(Outcome.REJECTED, None, item.id, item.reference)
         # Anyone can claim a stranger's id, so their link is given out only once.
