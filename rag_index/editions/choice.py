@@ -16,7 +16,7 @@ Readable = Callable[[Collection[str]], list[DocumentInfo]]
 """Those of some documents, by id, that the asker may read."""
 
 _DOCUMENT = (
-    r"(?:polic|version|edition|revision|rules|procedure|handbook|standard|guide|terms|rates"
+    r"(?:polic|version|edition|revision|rules|procedure|handbook|standard|guide|terms|rates|criteria"
     r"|положени|редакци|верси|правил|политик|регламент|инструкци|порядк|услови|приказ|тариф)"
 )
 _PAST = re.compile(
@@ -25,6 +25,8 @@ _PAST = re.compile(
     rf" (?:\S+ ){{0,3}}{_DOCUMENT}"
     r"|\bused to be\b|\b(?:раньше|ранее|прежде) был|\bбыл\w? (?:\S+ ){0,3}(?:раньше|ранее|прежде)\b"
 )
+_BEFORE = re.compile(r"\b(?:before|prior to|до) 20\d\d\b")
+"""That year's edition is the one that is not meant."""
 _FUTURE = re.compile(rf"\b(?:upcoming|future|next|будущ\w+|следующ\w+) (?:\S+ ){{0,3}}{_DOCUMENT}")
 _PRESENT = re.compile(
     r"\b(?:now|nowadays|today|current|currently|these days|this year|(?:the|in) (?:new|latest)"
@@ -91,7 +93,7 @@ class Choice:
 
     def _marks(self) -> set[str]:
         """A year counts only if the question is about that time: "I joined in 2023" is not."""
-        days = dates(self._time) if _ANOTHER_TIME.search(self._question) else []
+        days = dates(_BEFORE.sub("", self._time)) if _ANOTHER_TIME.search(self._question) else []
         return {each.iso[:4] for each in days} | {f"v{number}" for number in versions(self._time)}
 
 

@@ -27,6 +27,8 @@ _REACH = 100
 _OF_ITSELF = re.compile(rf"{phrases.ITSELF}|^\W*(?:статус|status|документ)\b")
 _NAME = re.compile(r"(?<=[\w,:] )[«\"“(]?([A-ZА-ЯЁ][a-zа-яё]{2,}(?: [A-ZА-ЯЁ][a-zа-яё]+)*)")
 _TIMES = re.compile(r"\w+days?\b|Spring|Summer|Autumn|Fall|Winter")
+_OWNER = re.compile(r"\b(?:owner|author|владелец|автор|разработчик): [^.;|\n]{2,60}", re.IGNORECASE)
+"""Who keeps a document may change between editions, and is not whom it is about."""
 _FIELD = re.compile(
     r"\b(?:role|office|site|location|branch|region|country|city|client|customer|product|team"
     r"|department|applies to|площадка|филиал|офис|город|регион|должность|роль|клиент|заказчик"
@@ -66,6 +68,7 @@ class Clues(BaseModel):
 
 
 def read_clues(path: str, title: str, heading: str, texts: Sequence[str]) -> Clues:
+    texts = [_OWNER.sub("", text) for text in texts[:_STAMP_LINES]] + [*texts[_STAMP_LINES:]]
     opening = "\n".join(_first(texts, _READ_CHARS))[:_READ_CHARS]
     head = normalize(f"{title}\n{opening[:_EDGE_CHARS]}")
     tail = normalize("\n".join(reversed(list(_first(reversed(texts), _EDGE_CHARS)))))

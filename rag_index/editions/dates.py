@@ -25,6 +25,7 @@ _FORMS = [
         r"(?P<day>[0-3]\d)\.(?P<month>[01]\d)\.(?P<year>\d\d)(?![\d.])",
         rf"{_DAY}[»\"”_ ]+(?:of )?{_MONTH},? {_YEAR}",
         rf"{_MONTH} {_DAY},? {_YEAR}",
+        rf"{_DAY} {_MONTH}(?= (?:to|until|по|до|[-–]) \d\d?\w* \w+ {_YEAR})",  # A span in one year.
         rf"{_MONTH},?[ _-]{_YEAR}",
         rf"{_MONTH}[_-]?(?P<year>[23]\d)(?![^\W_]|[.:]\d)",
         r"(?<![^ /])(?P<year>[23]\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?=[_ -][^\W\d])",

@@ -21,6 +21,8 @@ _ALIKE = 0.45
 _STUB = 8
 """Texts of fewer words than this are all alike."""
 _LANGUAGES = frozenset({"ru", "rus", "en", "eng"})
+_ABOUT_THE_ARCHIVE = re.compile(r"\w (?:из архива|в архиве|(?:from|in) the archives?)$")
+"""Such a title names a department, and so does its folder."""
 _SUPERSEDES_ALL = re.compile(r"(?:previous|earlier|prior|предыдущ\w+|прежн\w+|ранее) (?:\w+ )?\w+")
 
 
@@ -60,6 +62,8 @@ class Profile:
 
     @cached_property
     def is_old(self) -> bool:
+        if _ABOUT_THE_ARCHIVE.search(self.document.title):
+            return False
         filed_away = any(folder.is_old and not folder.subject - STORAGE for folder in self.folders)
         return self.title.is_old or self.file.is_old or (filed_away and not self.is_serial)
 

@@ -59,6 +59,11 @@ def test_a_date_is_as_exact_as_it_was_written(text, iso):
     assert [each.iso for each in dates(text)] == [iso]
 
 
+def test_the_start_of_a_span_takes_the_year_of_its_end():
+    found = dates("valid from 1 january to 31 december 2026")
+    assert [each.iso for each in found] == ["2026-01-01", "2026-12-31"]
+
+
 @given(st.text("0123456789.-/_ маяmay,", max_size=40))
 def test_dates_are_real_and_never_overlap(text):
     reached = 0
@@ -73,6 +78,11 @@ FAMILIES = {
     "versions": (page("Travel v1.9.md"), page("Travel v1.10.md")),
     "a mark": (russian("Командировки (старая).md"), russian("Командировки.md")),
     "a folder": (russian("Кадры/Архив/Командировки.md"), russian("Кадры/Командировки.md")),
+    "a folder's long name": (page("HR/zz No longer in use/Travel.md"), page("HR/Travel.md")),
+    "another owner": (
+        page("Sales/Travel.md", "Owner: Sales Director; Issue: 4"),
+        page("Fleet/Cars/Travel.md", "Owner: Fleet Director; Issue: 5"),
+    ),
     "a stamp": (page("Travel final.md", "SUPERSEDED"), page("Travel (2).md")),
     "a draft": (page("Travel 2026.md", "DRAFT"), page("Travel policy 2025.md")),
     "dates in the text, against the name": (
@@ -119,6 +129,10 @@ LOOK_ALIKES = {
     "clients": (
         page("Terms.md", "Agreed with Vega on 1 May 2024."),
         page("Terms (1).md", "Agreed with Orion on 1 May 2026."),
+    ),
+    "a department called Archive": (
+        russian("Архив/Выдача дел.md", title="Порядок выдачи дел из архива"),
+        russian("Кадры/Выдача дел.md", title="Порядок выдачи личных дел"),
     ),
     "versions of an API": (
         page("v1/guide.md", title="Booking API v1"),

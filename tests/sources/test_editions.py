@@ -48,7 +48,13 @@ async def test_the_edition_in_force_answers_and_the_old_one_only_when_asked_for(
 
 @pytest.mark.parametrize(
     ("follow_up", "pounds"),
-    [("and now?", 45), ("and in 2026?", 45), ("and in the new policy?", 45), ("and abroad?", 30)],
+    [
+        ("and now?", 45),
+        ("and in 2026?", 45),
+        ("and in the new policy?", 45),
+        ("and abroad?", 30),
+        ("and in the old policy, before 2026?", 30),
+    ],
 )
 def test_a_follow_up_keeps_to_the_old_edition_until_it_names_another_time(
     company, editions, follow_up, pounds
