@@ -1,4 +1,4 @@
-"""The folders that questions are asked of. Nothing is trained or tuned on `reported` or `mtrag`."""
+"""The folders that questions are asked of. Nothing is tuned on any but `built_in`."""
 
 import re
 import shutil
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import rag_index.companies
 from benchmarks import office_files
+from benchmarks.search import sets
 from benchmarks.search.sets import rows
 from rag_index.companies import Asked, read_questions
 
@@ -82,6 +83,20 @@ def mtrag(data: Path, work: Path) -> Iterator[Folder]:
         yield Passages(collection, folder, questions)
 
 
+def squad(data: Path, work: Path) -> Iterator[Folder]:
+    """Its unanswerable questions are written to fit a paragraph that does not answer them."""
+    present, absent = (sets.squad(data, "report", answerable=a, count=200) for a in (True, False))
+    (folder := work / "squad").mkdir(parents=True, exist_ok=True)
+    for number, page in enumerate(present.documents):
+        text = "\n\n".join((f"# {page.title}", *(block.text for block in page.blocks)))
+        (folder / f"{100_000 + number}.md").write_text(text)
+    questions = [
+        Asked((case.question,), "".join(case.paths), case.answers, ("||".join(case.answers),))
+        for case in present.cases
+    ]
+    yield Folder("squad", folder, [*questions, *(Asked((c.question,)) for c in absent.cases)])
+
+
 def _saved(company: Path, work: Path) -> Folder:
     """`leave.docx.md` becomes a Word file."""
     for page in (company / "docs").rglob("*.md"):
@@ -94,4 +109,4 @@ def _saved(company: Path, work: Path) -> Folder:
     )
 
 
-SETS = {"reported": reported, "built-in": built_in, "mtrag": mtrag}
+SETS = {"reported": reported, "built-in": built_in, "mtrag": mtrag, "squad": squad}

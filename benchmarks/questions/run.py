@@ -1,20 +1,22 @@
 """What employees get for their questions, over signed HTTP and under `risk` review.
 
-python -m benchmarks.questions.run DATA [--llm MODEL --count 200] [--show]
+python -m benchmarks.questions.run DATA [--llm MODEL --count 200] [--thresholds] [--show]
 """
 
 import argparse
 import asyncio
 import random
 import sys
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 
 from benchmarks.installation import Installation, installed
 from benchmarks.questions import companies
+from benchmarks.search.quality import table
 from gateway.review.answers.suggestions import SECTIONS_PATH
 from gateway.review.approvals.asker_status import STATUS_PATH
 from rag_index.companies import Asked
@@ -33,6 +35,9 @@ class Got:
     """It names the section that does."""
     is_late: bool
     seconds: float
+    confidence: float
+    writer: str
+    """The reply's `model`, which names the cause where the quote went out instead."""
 
     @property
     def is_sent(self) -> bool:
@@ -55,14 +60,16 @@ async def ask(site: Installation, company: companies.Folder, asked: Asked, user:
             text = late.text
     is_right = bool(text) and company.is_right(asked, text)
     is_linked = any(company.is_place(asked, f"{each.title}\n{each.text}") for each in sections)
-    return Got(company.name, asked, result.outcome, is_right, is_linked, bool(late), result.seconds)
+    reply = result.seconds, result.reply.confidence or 0, result.reply.model or ""
+    return Got(company.name, asked, result.outcome, is_right, is_linked, bool(late), *reply)
 
 
 async def measure(options: argparse.Namespace) -> AsyncIterator[Got]:
     folders = list(companies.SETS[options.set](options.data, options.work))
     everything = [(each.name, asked) for each in folders for asked in each.questions]
     chosen = set(random.Random(0).sample(everything, options.count or len(everything)))
-    more: dict[str, Any] = {"review": _NO_CAPS}
+    rules = _NO_CAPS | ({"min_confidence": 0} if options.thresholds else {})
+    more: dict[str, Any] = {"review": rules, "budgets": {"knowledge": options.budget}}
     if options.llm:
         more |= {"llm": {"model": options.llm}, "search": {"calibration": options.calibration}}
     for each in folders:
@@ -121,6 +128,23 @@ def report(got: Sequence[Got]) -> None:
         print(f"| {name} | " + " | ".join(map(cell, columns)) + " |")
 
 
+def thresholds(got: Sequence[Got]) -> None:
+    def row(least: float) -> Sequence[object]:
+        def is_sent(each: Got) -> bool:
+            return each.is_sent and each.confidence >= least
+
+        answerable = [each for each in got if each.asked.path]
+        return (
+            str(least),
+            fmean(each.is_right and is_sent(each) for each in answerable),
+            fmean(each.is_right for each in answerable if is_sent(each)),
+            fmean(is_sent(each) for each in got if not each.asked.path),
+        )
+
+    header = "`min_confidence` | Answered rightly | Right, of those sent | Unanswerable, yet sent"
+    table(header, map(row, (0.4, 0.5, 0.6, 0.7, 0.8, 0.9)))
+
+
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -129,6 +153,8 @@ async def main() -> None:
     parser.add_argument("--llm", help="an Ollama model that `agil-gateway models` has measured")
     parser.add_argument("--calibration", type=Path, help="beside the file of that measurement")
     parser.add_argument("--count", type=int, help="ask a sample")
+    parser.add_argument("--budget", type=float, default=8, help="seconds for a reply")
+    parser.add_argument("--thresholds", action="store_true", help="what each would send")
     parser.add_argument("--show", action="store_true", help="name each wrong answer")
     options = parser.parse_args()
     options.work = options.work.absolute()
@@ -136,7 +162,10 @@ async def main() -> None:
     for each in got if options.show else ():
         if each.is_sent and not each.is_right:
             print(each.company, each.asked, file=sys.stderr)
-    report(got)
+    (thresholds if options.thresholds else report)(got)
+    if options.llm:
+        writers = Counter(each.writer for each in got if each.outcome == "answered")
+        table("Written by | Answers", writers.most_common())
 
 
 if __name__ == "__main__":
