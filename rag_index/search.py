@@ -26,8 +26,8 @@ from rag_index.understanding.question import Question
 _CANDIDATES = 32
 """Taken by terms, and as many again by vector."""
 _MAX_QUESTION_CHARS = 2000
-_RELEVANT = 0.12
-"""On the fitting sets, half of the unanswerable questions have less, and 7% of the others."""
+_RELEVANT = 0.1
+"""On the fitting sets, half of the unanswerable questions have less, and 5% of the others."""
 _NEARBY = 0.03
 
 

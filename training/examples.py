@@ -2,30 +2,24 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 
 from rag_index import Index, reading, reranking
 from rag_index.companies import Asked, Company
-from rag_index.scoring import Scored, Wording
+from rag_index.scoring import Wording
 from rag_index.search import Request, shortlist
 from rag_index.stores.base import Candidate
 from rag_index.text import language, terms
 from rag_index.understanding import is_follow_up
+from training.learning import Group
 
 _CHANGES_OF_SUBJECT = 0.06
 _CUT_OUT = 0.35
-_HARDEST, _MINED = 3, 7
+_WRONG_PASSAGES, _WRONG_SENTENCES, _TEMPTING = 15, 7, 3
 
 
-@dataclass(frozen=True)
-class Group:
-    question: str
-    right: str | None
-    wrong: Sequence[str]
-
-
-def groups(index: Index, company: Company, rng: random.Random) -> Iterator[list[Group]]:
+def groups(index: Index, company: Company, rng: random.Random) -> Iterator[Group]:
     """For each question, a group of passages and one of sentences, as search would read them."""
     if not index.listing(company.name):
         index.put(company.documents)
@@ -35,28 +29,27 @@ def groups(index: Index, company: Company, rng: random.Random) -> Iterator[list[
             company.scope, _turns(asked, company, rng), None, 5, None, (), date.today()
         )
         found = shortlist(index.store, index.encoders.embedder, request)
-        wrong = [s for s in found.scored if not _may_answer(asked, reranking.as_read(s.candidate))]
-        if len(wrong) <= _HARDEST:  # Its answer is a common word.
+        candidates = (each.candidate for each in found.scored)
+        wrong = [each for each in candidates if not _may_answer(asked, reranking.as_read(each))]
+        if len(wrong) <= _TEMPTING:  # Its answer is a common word.
             continue
-        ranked = _by_difficulty(index, found.question, wrong[:_MINED])
-        chosen = [ranked[0], rng.choice(ranked[1:_HARDEST]), rng.choice(ranked[_HARDEST:])]
-        tempting = _sentences(ranked[0], found.wording, asked)[1]
-        texts = list(map(reranking.as_read, chosen))
+        texts = list(map(reranking.as_read, wrong[:_WRONG_PASSAGES]))
+        nearest = [_sentences(each, found.wording, asked)[1] for each in wrong[:_TEMPTING]]
         if not asked.path:
-            yield [Group(found.question, None, texts), Group(found.question, None, tempting[:2])]
+            yield Group(found.question, None, texts)
+            yield Group(found.question, None, [text for each in nearest for text in each[:2]])
             continue
         document = documents[asked.path]
         passages = index.store.passages(company.name, document.id)
         for passage in [each for each in passages if asked.is_evident_in(each.text)][:1]:
-            right = replace(chosen[0], document=document, passage=passage)
+            right = replace(wrong[0], document=document, passage=passage)
             if rng.random() < _CUT_OUT:
-                texts += _without_answer(right, asked)
+                texts = _without_answer(right, asked) + texts
+            yield Group(found.question, reranking.as_read(right), texts)
             answers, others = _sentences(right, found.wording, asked)
-            others = others[:1] + rng.sample(others[1:], min(len(others[1:]), 1)) + tempting[:1]
-            yield [
-                Group(found.question, reranking.as_read(right), texts),
-                *(Group(found.question, each, others) for each in answers[:1]),
-            ]
+            rivals = [text for each in nearest for text in each[:1]]
+            others = others[:2] + rivals + others[2:_WRONG_SENTENCES]
+            yield from (Group(found.question, each, others) for each in answers[:1])
 
 
 def _turns(asked: Asked, company: Company, rng: random.Random) -> Sequence[str]:
@@ -68,15 +61,6 @@ def _turns(asked: Asked, company: Company, rng: random.Random) -> Sequence[str]:
     if rng.random() < _CHANGES_OF_SUBJECT and other.evidence != asked.evidence:
         return [other.turns[0], f"{'а' if language(last) == 'ru' else 'and'} {last}"]
     return [last]
-
-
-def _by_difficulty(index: Index, question: str, wrong: Sequence[Scored]) -> list[Candidate]:
-    """As the installed reranker orders them, so an adapter learns from the last one's errors."""
-    logits = index.encoders.reranker.score(
-        question, [reranking.as_read(s.candidate) for s in wrong]
-    )
-    ranked = sorted(map(reranking.Ranked, wrong, logits.tolist()), key=lambda each: -each.total)
-    return [each.scored.candidate for each in ranked]
 
 
 def _may_answer(asked: Asked, text: str) -> bool:
