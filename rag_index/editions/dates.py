@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from rag_index.text.numerals import MONTHS
 
-_STEMS = {name[:3]: number for number, names in MONTHS.items() for name in names} | {"мая": 5}
+_STEMS = {name[:3]: number for number, names in MONTHS.items() for name in names}
+_MAY = 5
+"""«Май» alone changes within its first three letters."""
 _NAMES = [
     rf"{english}|{english[:3]}(?![a-z])\.?|{russian.rstrip('ьй')}[аеьйя]?\b"
     for english, russian in MONTHS.values()
@@ -65,7 +67,8 @@ def _candidates(text: str) -> Iterator[Dated]:
     for match in (match for form in _FORMS for match in form.finditer(text)):
         parts = match.groupdict()
         year, day = int(parts["year"]), int(parts.get("day") or 0)
-        month = _STEMS[parts["name"][:3]] if "name" in parts else int(parts.get("month") or 0)
+        name = parts.get("name")
+        month = _STEMS.get(name[:3], _MAY) if name else int(parts.get("month") or 0)
         if month > 12 >= day:  # The American order.
             month, day = day, month
         with suppress(ValueError):

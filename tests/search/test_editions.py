@@ -52,6 +52,7 @@ def in_force(*documents, today=TODAY, **options):
         ("policy_2026-03-14_final", "2026-03-14"),
         ("03/14/2026", "2026-03-14"),
         ("май 2024", "2024-05"),
+        ("в мае 2024", "2024-05"),
         ("rates 2026", "2026"),
     ],
 )
@@ -64,7 +65,7 @@ def test_the_start_of_a_span_takes_the_year_of_its_end():
     assert [each.iso for each in found] == ["2026-01-01", "2026-12-31"]
 
 
-@given(st.text("0123456789.-/_ маяmay,", max_size=40))
+@given(st.text("0123456789.-/_ маяеmay,", max_size=40))
 def test_dates_are_real_and_never_overlap(text):
     reached = 0
     for start, end, iso in dates(text):
