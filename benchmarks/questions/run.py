@@ -69,6 +69,7 @@ async def measure(options: argparse.Namespace) -> AsyncIterator[Got]:
     everything = [(each.name, asked) for each in folders for asked in each.questions]
     chosen = set(random.Random(0).sample(everything, options.count or len(everything)))
     rules = _NO_CAPS | ({"min_confidence": 0} if options.thresholds else {})
+    rules |= {"trigger_words": []} if options.no_trigger_words else {}
     more: dict[str, Any] = {"review": rules, "budgets": {"knowledge": options.budget}}
     if options.llm:
         more |= {"llm": {"model": options.llm}, "search": {"calibration": options.calibration}}
@@ -155,6 +156,7 @@ async def main() -> None:
     parser.add_argument("--count", type=int, help="ask a sample")
     parser.add_argument("--budget", type=float, default=8, help="seconds for a reply")
     parser.add_argument("--thresholds", action="store_true", help="what each would send")
+    parser.add_argument("--no-trigger-words", action="store_true")
     parser.add_argument("--show", action="store_true", help="name each wrong answer")
     options = parser.parse_args()
     options.work = options.work.absolute()

@@ -63,6 +63,7 @@ class Clues(BaseModel):
     """The last day on which it says that it was changed."""
     is_void: bool = False
     is_draft: bool = False
+    still_applies: bool = False
     repeals: list[str] = []
     """The sentences that may put other documents out of force, normalised."""
 
@@ -79,7 +80,7 @@ def read_clues(path: str, title: str, heading: str, texts: Sequence[str]) -> Clu
     lines += (normalize(text) for text in texts[-2:] if text[:_SHOUT].isupper())
     parts = [part for line in lines for part in re.split(r"(?<=[.!;]) ", line)]
     first_words = "\n".join(text for text in _first(texts, _OPENING_CHARS) if text != title)
-    scope = phrases.SCOPE.search(normalize(first_words[:_OPENING_CHARS]))
+    scope = phrases.SCOPE.search(normalize(first_words[:_OPENING_CHARS]).rpartition(" ")[0])
     used = set(terms(opening))
     return Clues(
         language=language(opening[:2000]),
@@ -92,6 +93,7 @@ def read_clues(path: str, title: str, heading: str, texts: Sequence[str]) -> Clu
         version=next(iter(phrases.versions(_short_sentences(own))), ""),
         is_void=any(map(phrases.is_stamp, parts)),
         is_draft=any(map(phrases.DRAFT.match, parts[:4])),
+        still_applies=bool(phrases.STILL_APPLIES.search(head)),
         repeals=list(_repeals(texts))[:_MOST_REPEALS],
         **_dated(own),
     )

@@ -62,7 +62,7 @@ _PRODUCTS = _terms("api sdk protocol firmware app client протокол про
 """A version after one of these is the product's, and two such may be in use at once."""
 _SUFFIX = re.compile(r"\.\w{2,5}$")
 _NOT_IN_USE = re.compile(
-    r"do.?not.?use|(?:no.longer|not).(?:in.(?:use|force)|used|current|valid)"
+    r"do.?not.?use|\bzz+.?old|(?:no.longer|not).(?:in.(?:use|force)|used|current|valid)"
     r"|не.?(?:использ\w+|действует|актуальн\w*)|утратил\w*.силу"
 )
 

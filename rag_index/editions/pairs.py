@@ -18,6 +18,7 @@ _RELATED = 0.2
 """The overlap of two texts under one title, however thoroughly one was rewritten."""
 _SIMILAR = 0.35
 _ALIKE = 0.45
+_COPY = 0.85
 _STUB = 8
 """Texts of fewer words than this are all alike."""
 _LANGUAGES = frozenset({"ru", "rus", "en", "eng"})
@@ -97,7 +98,7 @@ def are_editions(one: Profile, other: Profile) -> bool:
     if _are_translations(one, other) or min(len(e.clues.sketch) for e in (one, other)) < _STUB:
         return False
     shared = overlap(one.clues.sketch, other.clues.sketch)
-    if shared < _RELATED or _are_about_others(one, other):
+    if shared < _RELATED or _are_about_others(one, other, shared):
         return False
     if one.is_serial or other.is_serial:
         return shared >= _ALIKE and _are_one_issue(one, other)
@@ -140,7 +141,7 @@ def _are_translations(one: Profile, other: Profile) -> bool:
     return one.clues.language != other.clues.language or bool(own - theirs and theirs - own)
 
 
-def _are_about_others(one: Profile, other: Profile) -> bool:
+def _are_about_others(one: Profile, other: Profile, shared: float) -> bool:
     """Each names a place, a client or a role that the other does not."""
     own, theirs = (set(a.clues.names) - b.naming - GENERIC for a, b in ((one, other), (other, one)))
     in_paths = _apart(one, other), _apart(other, one)
@@ -150,7 +151,9 @@ def _are_about_others(one: Profile, other: Profile) -> bool:
         words.intersection(e.clues.echoes) for words, e in zip(in_paths, (one, other), strict=True)
     )
     enough = all if one.date and other.date else any
-    if all(in_paths) and enough(echoed) and not _is_marked(one, other):
+    # Two teams may each keep a copy, in a folder whose name the text happens to use.
+    are_copies = shared >= _COPY and one.title == other.title and not (one.date or other.date)
+    if all(in_paths) and enough(echoed) and not (are_copies or _is_marked(one, other)):
         return True
     return bool(own and theirs) and (
         not _is_marked(one, other) or any(map(_is_place, own | theirs))
@@ -159,6 +162,8 @@ def _are_about_others(one: Profile, other: Profile) -> bool:
 
 def _are_for_others(one: Profile, other: Profile) -> bool:
     """As the handbooks of two intakes are, unless a start or a repeal orders them."""
+    if one.clues.still_applies != other.clues.still_applies:
+        return True
     own, theirs = (set(each.clues.scope) for each in (one, other))
     pair = one, other
     is_ordered = any(map(_supersedes, pair)) or all(

@@ -55,7 +55,10 @@ _IN_FORCE = (
     r"|примен[яи]\w+|дата вступления в силу|начало действия)"
 )
 FROM = r"(?:\bс|\bсо|\bfrom|\bsince|\bas of|\bbeginning|\bstarting|\bcommencing|\beffective)\W+$"
-STARTS = re.compile(rf"{_IN_FORCE}(?:\W+(?:(?:date|on|от)\W+)?$|\b(?:[^.;]|\.\S){{0,60}}?{FROM})")
+STARTS = re.compile(
+    rf"{_IN_FORCE}(?:\W+(?:(?:date|on|от)\W+)?$|\b(?:[^.;]|\.\S){{0,60}}?{FROM}"
+    r"| (?:from|with|с) [^.;\d]{3,50}(?:,| on) $)"  # "from the summer term, 19 April"
+)
 ENDS = re.compile(
     r"(?:(?:valid|effective|in force|appl(?:ies|y)|действу[ею]т|действовал\w?|действител\w+"
     r"|срок действия)\b.{0,40}\b(?:until|to|through|till|по|до)|expire[sd](?: on)?"
@@ -68,6 +71,10 @@ SCOPE = re.compile(
     re.MULTILINE,
 )
 """Whom a document is for."""
+STILL_APPLIES = re.compile(
+    r"closed to new|existing \w+ (?:continue|remain|stay|keep)|закрыт\w* для новых"
+)
+"""A later scheme beside such a one does not end it."""
 REVIEW = re.compile(r"(?:next|review (?:date|due|by)|следующ|пересмотр)\b.{0,25}$")
 SIGNED = re.compile(
     r"(?:утвержд|приказ|подписан|введен|принят|редакци|верси|согласован|approved|adopted|issued"
@@ -85,7 +92,7 @@ VERSION = re.compile(
 _ORDINAL_VERSION = re.compile(r"(\w+) (?:edition|revision|version|issue|редакци|верси|издани)")
 _REFERENCE = re.compile(
     r"\bno\.? ?(\d[\w/-]*)"
-    r"|\b([a-zа-я]{2,5}(?:-[a-zа-я]{2,4})?-\d{2,4}(?:-\d{2,4})?|[a-zа-я]{1,4} [\d.-]+\d-20\d\d)\b"
+    r"|\b([a-zа-я]{2,5}(?:-[a-zа-я]{2,4})?-\d{1,4}(?:-\d{2,4})?|[a-zа-я]{1,4} [\d.-]+\d-20\d\d)\b"
 )
 _ORDINALS = by_name(ORDINALS)
 

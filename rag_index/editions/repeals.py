@@ -19,6 +19,7 @@ _PART = re.compile(
 )
 _NOT = re.compile(r"(?:\bnot|n't|\bnever|\bне|\bnothing in .*)\s+(?:\w+ )?$")
 _PASSIVE = re.compile(r"(?:ed|n) by\b")
+_SUCCESSOR = re.compile(r"\b(?:and|а|и) .*\b(?:place|instead|вместо|взамен|ввести|вводится)\b")
 _FROM = re.compile(rf"{phrases.FROM}|\bon $")
 _COPIES = 0.9
 
@@ -57,6 +58,8 @@ def _targets(by: Profile, sentence: str, named: dict[str, list[Profile]]) -> Ite
         sentence = sentence[: passive.start()]
     elif phrases.REPEALS_WHAT_FOLLOWS.match(verb[0]):
         sentence = sentence[verb.start() :]
+    elif successor := _SUCCESSOR.search(sentence, verb.end()):
+        sentence = sentence[: successor.start()]
     said, numbers = terms(sentence), phrases.references(sentence)
     found = {e.document.id: e for word in (*said, *numbers) for e in named.get(word, ())}.values()
     others = [each for each in found if _may_precede(each, by)]

@@ -74,12 +74,27 @@ def test_dates_are_real_and_never_overlap(text):
         reached = end
 
 
+WORDS = """в мае марте 31 февраля 0 1 2026 г. 00.13.2026 9999 sept. valid from to until
+    действует с по утратил силу supersedes rev v2 no. Owner: Vega : . \n"""
+
+
+@given(st.lists(st.sampled_from(WORDS.split(" ")), max_size=25).map(" ".join))
+def test_any_wording_is_read_and_two_copies_of_it_count_alike(opening):
+    one, other = statuses(page("a/x.md", opening), page("b/x.md", opening))
+    assert (one.starts, one.ends) == (other.starts, other.ends)
+
+
 FAMILIES = {
     "years": (page("Travel 2024.md"), page("Travel policy 2026.md")),
     "versions": (page("Travel v1.9.md"), page("Travel v1.10.md")),
     "a mark": (russian("Командировки (старая).md"), russian("Командировки.md")),
     "a folder": (russian("Кадры/Архив/Командировки.md"), russian("Кадры/Командировки.md")),
     "a folder's long name": (page("HR/zz No longer in use/Travel.md"), page("HR/Travel.md")),
+    "a prefix that sorts it last": (page("zz OLD Travel.md"), page("Travel.md")),
+    "a short reference": (
+        page("a.md", title="Travel (FN-3)"),
+        page("b.md", "Supersedes: FN-3.", "On the road", "Be frugal."),
+    ),
     "another owner": (
         page("Sales/Travel.md", "Owner: Sales Director; Issue: 4"),
         page("Fleet/Cars/Travel.md", "Owner: Fleet Director; Issue: 5"),
@@ -163,6 +178,7 @@ def test_look_alikes_are_left_alone(pair):
     "opening",
     [
         "Effective from 1 July 2027.",
+        "This policy applies from the first day of the summer term, 1 July 2027.",
         "The rates apply to trips made starting 1 July 2027.",
         "It replaces the old rates with effect from the week beginning 1 July 2027.",
     ],
@@ -179,6 +195,23 @@ def test_twins_in_no_known_order_are_rivals_until_the_operator_rules():
     assert in_force(one, other, rulings={one.path: True}) == [True, False]
     both = statuses(one, other, rulings={one.path: True, other.path: True})
     assert [(s.is_in_force(TODAY), s.rivals) for s in both] == [(True, ())] * 2
+
+
+def test_a_scheme_that_is_closed_to_joiners_stays_in_force():
+    old = page("Travel 2018.md", "The scheme is closed to new entrants.")
+    assert in_force(old, page("Travel 2025.md")) == [True, True]
+
+
+def test_copies_that_two_teams_keep_are_rivals():
+    copies = page("Finance/Travel.md"), page("Portal/Travel rules.md")
+    assert all(status.rivals for status in statuses(*copies))
+
+
+def test_a_notice_withdraws_one_document_and_not_the_one_that_it_brings_in():
+    said = "The Travel policy is withdrawn and the guide Frugal roads takes its place."
+    notice = page("c.md", said, "Notice", "Thank you.")
+    new = page("b.md", title="Frugal roads", body="Go by train.")
+    assert in_force(page("a.md"), new, notice) == [False, True, True]
 
 
 def test_namesakes_are_labelled_by_what_differs_in_their_paths():
