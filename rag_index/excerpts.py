@@ -4,7 +4,6 @@ Search gives each sentence a probability of holding the answer. The run that hol
 length is taken, and then widened until it makes sense on its own.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
@@ -33,10 +32,6 @@ _LOOKS_BACK = _QUALIFIES | frozenset(
     )
 )
 _PREPOSITIONS = frozenset(words("after for in в для к по после при"))
-_CATCH_ALL = re.compile(
-    r"(?i)^[^;]*?: (?:(?:all|any|все|любые|любой) )?"
-    r"(?:others?|elsewhere|\w+ else|rest of|прочие|другие|остальн\w+|иные)\b"
-)
 _GAP = "…"
 
 
@@ -83,8 +78,7 @@ def excerpt(result: SearchResult, max_chars: int = 4000) -> Excerpt:
 
 
 def _catch_all(sentences: Sequence[Sentence], core: Sequence[int]) -> list[int]:
-    """The row for "Other cities", which answers for a city that the table does not name."""
-    rows = (at for at, each in enumerate(sentences) if _CATCH_ALL.search(each.text))
+    rows = (at for at, each in enumerate(sentences) if each.is_catch_all)
     return [at for at in rows if at not in core][:1]
 
 

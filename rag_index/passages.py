@@ -17,6 +17,10 @@ WINDOW_CHARS = 280
 """With its topic, this fits the 128 tokens that the default embedder reads."""
 _TOPIC_CHARS = 160
 _LEAD_IN_CHARS = 200
+_CATCH_ALL = re.compile(
+    r"(?i)^[^;]*?: (?:(?:all|any|все|любые|любой) )?"
+    r"(?:others?|elsewhere|\w+ else|rest of|прочие|другие|остальн\w+|иные)\b"
+)
 NUMBERED = re.compile(r"((\d{1,4}(\.\d+)*|\w)[.)]|\d{1,3}(\.\d{1,2})+) ")
 """How an item of an ordered list starts."""
 
@@ -32,6 +36,11 @@ class Sentence:
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+    @property
+    def is_catch_all(self) -> bool:
+        """The row for "Other cities", which answers for a city that the table does not name."""
+        return bool(_CATCH_ALL.search(self.text))
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,7 @@ _MAX_QUESTION_CHARS = 2000
 _RELEVANT = 0.1
 """On the fitting sets, half of the unanswerable questions have less, and 5% of the others."""
 _NEARBY = 0.03
+_ON_SUBJECT = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,13 +149,16 @@ def search(
     best, *others = map(_hit, ranking.entries)
     twins = _twins(store, found.choice, best)
     rivals = [hit for hit in map(_hit, contrary(ranking, reading)) if _is_open(found, best, hit)]
+    # Without a calibration nobody can tell, so a person is left to judge.
+    relevance = calibration.relevance(evidence) if calibration else 1.0
+    if _may_fall_to_catch_all(ranking.entries[0].scored, reading):
+        relevance = max(relevance, _RELEVANT)
     passage, reading = with_whole_list(store, ranking.entries[0].scored.candidate, reading)
     return SearchResult(
         hits=(replace(best, passage=passage), *others)[: request.limit],
         confidence=calibration.probability(evidence) if calibration else 0.0,
         calibrated=calibration is not None,
-        # Without a calibration nobody can tell, so a person is left to judge.
-        relevance=calibration.relevance(evidence) if calibration else 1.0,
+        relevance=relevance,
         vector=vector,
         evidence=evidence,
         reading=reading,
@@ -162,6 +166,12 @@ def search(
         rivals=(*twins, *rivals),
         understood=question,
     )
+
+
+def _may_fall_to_catch_all(best: Scored, reading: Reading) -> bool:
+    """The reranker takes a city that a table does not name for a near miss."""
+    is_on_subject = best.coverage >= _ON_SUBJECT and reading.lacks_a_term
+    return is_on_subject and any(each.is_catch_all for each in best.candidate.passage.sentences())
 
 
 def _hit(entry: Ranked) -> Hit:

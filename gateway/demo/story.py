@@ -26,7 +26,7 @@ _ROOM = "weekly-planning"
 _QUESTIONS = (
     ("boris", "How often are laptops replaced?", "an employee asks the handbook"),
     ("olga", "Сколько стоит гостиница в Казани за ночь?", "the answer is a table row"),
-    ("olga", "Сколько дней в неделю можно работать из дома?", "the page is in English"),
+    ("olga", "Сколько дней в году можно работать из-за границы?", "the page is in English"),
     ("olga", "Сколько дней ежегодного отпуска мне положено?", "HR's answers wait for a person"),
     ("visitor", "What is the salary band of a senior engineer?", "a guest may not read that"),
 )

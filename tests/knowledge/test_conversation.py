@@ -77,6 +77,14 @@ async def test_a_follow_up_is_read_with_the_same_persons_last_question_in_that_r
         assert "1 100" not in (await ask(site, IN_KAZAN)).reply.answer
 
 
+@pytest.mark.parametrize("turns", [["какие суточные в Твери"], [PER_DIEM, "а в Самаре?"]])
+async def test_a_city_that_falls_under_other_cities_is_never_not_found(serve, turns):
+    async with serve() as site:
+        for text in turns:
+            result = await ask(site, text)
+    assert result.outcome in ("answered", "held")
+
+
 async def test_follow_ups_go_on_from_each_other(serve, unsure):
     async with serve(unsure()) as site:
         for text in (PER_DIEM, IN_KAZAN, "а в Твери?"):
@@ -188,6 +196,7 @@ async def test_a_follow_up_that_is_asked_again_joins_its_item(serve, unsure, bet
     async with serve(unsure()) as site:
         for text in (PER_DIEM, *between, "а в Твери?"):
             held = await ask(site, text)
+        assert held.outcome == "held"
         assert (await ask(site, again)).approval_id == held.approval_id
 
 
