@@ -53,7 +53,8 @@ async def installed(
     try:
         [report] = sync_all(settings, gateway.index, gateway.db, clock=clock)
         transport = httpx.ASGITransport(create_app(gateway))
-        async with AgilClient(settings.public_url, secret=_SECRET, transport=transport) as agil:
+        url, timeout = settings.public_url, settings.budgets.knowledge + 2
+        async with AgilClient(url, secret=_SECRET, transport=transport, timeout=timeout) as agil:
             yield Installation(gateway, agil, report)
     finally:
         await gateway.aclose()
