@@ -129,7 +129,7 @@ async def test_the_playground_explains_a_hold_and_stores_only_its_own_audit_entr
 
     others = [
         ("knowledge", "Who painted the Mona Lisa?", "Nothing relevant"),
-        ("knowledge", SALARY, "Playground"),
+        ("knowledge", SALARY, "Nothing relevant"),
         ("assistant", "Mute my microphone", "Actions:"),
         ("assistant", SICK_DAYS, "Holds it"),
         ("analysis", "Anna: We decided to ship.\nMy card is 4111 1111 1111 1111", "personal (pii)"),
