@@ -27,7 +27,6 @@ from gateway.config.review import ReviewSettings
 from gateway.config.search import SearchSettings
 from gateway.config.sources import SourceSettings
 from rag_index.text import words
-from rag_index.understanding.glossary import listed
 
 HMAC_SECRET = "AGIL_AI_AGENT_HMAC_SECRET"
 DATABASE_URL = "GATEWAY_DATABASE_URL"
@@ -68,6 +67,8 @@ class AuthSettings(RouteAuth):
 
 
 def _phrases(side: object) -> str:
+    from rag_index.understanding.glossary import listed  # It loads search, which is slow to import.
+
     text = ", ".join(map(str, side)) if isinstance(side, list) else side
     if not (isinstance(text, str) and (found := listed(text)) and all(map(words, found))):
         raise ValueError('give a word or several, as in "кит, велком-пак" = "комплект новичка"')
