@@ -18,7 +18,7 @@ def contrary(ranking: Ranking, reading: Reading) -> Iterator[Ranked]:
     """This is how a rewritten edition shows itself, when nothing says that it is one."""
     best, *others = ranking.entries[: _RIVALS + 1]
     found = best.scored.candidate
-    own = _figures(found.passage.sentences()[reading.odds.index(max(reading.odds))].text)
+    own = _figures(found.passage.sentences()[reading.best].text)
     for other in others if own else ():
         rival = other.scored.candidate
         answers = other.is_read and other.logit > max(_ANSWERS, best.logit - _GAP)

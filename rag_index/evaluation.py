@@ -10,6 +10,12 @@ from rag_index.text import words
 _BINS = 10
 
 
+def holds_any(text: str, phrases: Iterable[str]) -> bool:
+    """Whatever the case and punctuation. A phrase starts at a word but may end inside one."""
+    plain = " ".join(["", *words(text)])
+    return any(" ".join(["", *words(phrase)]) in plain for phrase in phrases)
+
+
 @dataclass(frozen=True, slots=True)
 class Case:
     """A question. With no paths and no answers, nothing should answer it."""
@@ -25,9 +31,7 @@ class Case:
         return bool(self.paths or self.answers)
 
     def is_quoted_in(self, text: str) -> bool:
-        """Whatever the case and punctuation. A phrase starts at a word but may end inside one."""
-        plain = " ".join(["", *words(text)])
-        return any(" ".join(["", *words(answer)]) in plain for answer in self.answers)
+        return holds_any(text, self.answers)
 
     def is_answered_by(self, hit: Hit) -> bool:
         return (

@@ -53,8 +53,7 @@ def excerpt(result: SearchResult, max_chars: int = 4000) -> Excerpt:
     if len(whole) <= min(_WHOLE_CHARS, max_chars) and not has_rows:
         return Excerpt(whole, tuple(sentence.text for sentence in sentences), hit)
 
-    odds = result.reading.odds
-    best = odds.index(max(odds))
+    odds, best = result.reading.odds, result.reading.best
     if passage.blocks[sentences[best].block].kind == "table_row":
         # The next row is about something else, and its figure would be read as the answer.
         core = [at for at, chance in enumerate(odds) if chance >= odds[best] / 2][:4]

@@ -13,7 +13,7 @@ from rag_index.stores.base import Candidate, Store
 def with_whole_list(store: Store, best: Candidate, reading: Reading) -> tuple[Passage, Reading]:
     """The passage, with the rest of the list that answers. Steps 1 to 6 must not pass for all."""
     passage, blocks = best.passage, best.passage.blocks
-    at = passage.sentences()[reading.odds.index(max(reading.odds))].block
+    at = passage.sentences()[reading.best].block
     runs_on = _is_item(blocks[-1]) and all(map(_is_item, blocks[at + 1 :]))
     ran_in = _is_item(blocks[at]) and all(map(_is_item, blocks[1:at]))
     if len(passage.text) < PASSAGE_CHARS / 3 or not (runs_on or ran_in):

@@ -28,6 +28,11 @@ class Reading:
     lacks_a_term: bool
     """The question has a word, such as a city's name, that the passage does not."""
 
+    @property
+    def best(self) -> int:
+        """The number of the likeliest sentence."""
+        return self.odds.index(max(self.odds))
+
 
 def read(reranker: Reranker, question: str, wording: Wording, candidate: Candidate) -> Reading:
     sentences = candidate.passage.sentences()

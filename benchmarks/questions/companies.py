@@ -11,6 +11,7 @@ from benchmarks import office_files
 from benchmarks.search import sets
 from benchmarks.search.sets import rows
 from rag_index.companies import Asked, read_questions
+from rag_index.evaluation import holds_any
 
 _CLOUD = "cloud-docs-ru"
 _CLOUD_PARTS = ("computing/cloud-desktops", "storage/backups")
@@ -34,8 +35,7 @@ class Passages(Folder):
 
     def is_right(self, asked: Asked, reply: str) -> bool:
         longest = max(re.split(r"[\n…]|(?<=[.?!]) ", reply), key=len)
-        quote = Asked((), evidence=(longest,))
-        return any(map(quote.is_evident_in, asked.evidence))
+        return any(holds_any(passage, [longest]) for passage in asked.evidence)
 
     is_place = is_right
 

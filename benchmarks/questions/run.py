@@ -124,9 +124,8 @@ def report(got: Sequence[Got]) -> None:
     }
     names = list(dict.fromkeys(each.company for each in got))
     columns = [got, *([each for each in got if each.company == name] for name in names)]
-    print("| | All | " + " | ".join(names) + " |\n" + "|---" * (len(names) + 2) + "|")
-    for name, cell in rows.items():
-        print(f"| {name} | " + " | ".join(map(cell, columns)) + " |")
+    header = " | ".join(["Measure", "All", *names])
+    table(header, ((name, *map(cell, columns)) for name, cell in rows.items()))
 
 
 def thresholds(got: Sequence[Got]) -> None:

@@ -13,8 +13,8 @@ from itertools import cycle, groupby
 from pathlib import Path
 from typing import Any, Literal
 
-from rag_index import formats
 from rag_index.access import EVERYONE, Audience, Scope
+from rag_index.companies import markdown_pages
 from rag_index.documents import Block, Document
 from rag_index.evaluation import Case
 
@@ -145,12 +145,8 @@ def labelled(name: str) -> list[dict[str, str]]:
 
 
 def tree(folder: Path, collection: str, parts: Sequence[str] = (".",)) -> Iterator[Document]:
-    """A folder of Markdown pages, as a sync would read them."""
-    for file in sorted(file for part in parts for file in (folder / part).rglob("*.md")):
-        content = formats.read(".md", file.read_bytes())
-        path = file.relative_to(folder).as_posix()
-        title = content.title or file.stem
-        yield Document(collection, path, path, title, _PUBLIC, tuple(content.blocks))
+    """A folder of Markdown pages, each a source of its own."""
+    return (replace(page, source=page.path) for page in markdown_pages(folder, collection, parts))
 
 
 def _public(data: Path, name: str, questions: str, texts: str) -> QuestionSet:

@@ -12,7 +12,7 @@ from gateway.errors import GatewayError, Overloaded
 from gateway.knowledge.quoting import EXTRACTIVE, Quoter
 from gateway.knowledge.second_reading import Reader, Weight
 from gateway.knowledge.writing import NO_ANSWER, Unusable, Writer
-from gateway.llm import LlmError, Priority
+from gateway.llm import LlmError
 from gateway.review import Review
 from gateway.review.gate import Reason
 from gateway.review.screening import with_draft
@@ -69,7 +69,7 @@ class Knowledge:
         if await self._db.query(lambda conn: submissions.remembered(conn, inquiry)):
             return inquiry
         if is_sure:
-            return await self._write(self._writer, inquiry, quote, deadline.earlier(_CHECK_SECONDS))
+            return await self._write(self._writer, inquiry, quote, deadline)
         # The model lifts no other reason, so then the asker is not kept waiting for it.
         judgement = await self._db.query(lambda conn: submissions.judge(conn, inquiry))
         if judgement.reasons != (Reason.LOW_CONFIDENCE,):
@@ -123,12 +123,12 @@ class Knowledge:
         try:
             if self._workers.is_strained(question.sender):
                 raise Overloaded("the model is shed first")
-            shown = _for_the_model(inquiry)
-            written = await writer.write(question, shown, quote.confidence, deadline)
+            shown, sooner = _for_the_model(inquiry), deadline.earlier(_CHECK_SECONDS)
+            written = await writer.write(question, shown, quote.confidence, sooner)
             return await self._workers.infer(
                 lambda: with_draft(self._review.triggers, inquiry, written),
                 sender=question.sender,
-                deadline=deadline.earlier(-_CHECK_SECONDS),
+                deadline=deadline,
             )
         except (LlmError, Unusable, Overloaded) as error:
             cause = "overload" if isinstance(error, Overloaded) else error.cause
@@ -147,7 +147,6 @@ class Knowledge:
             [line for each in quote.citations for line in (each.title, each.snippet)],
             inquiry.question.language,
             deadline,
-            Priority.QUESTION if deadline else Priority.BACKGROUND,
         )
         confidence = weight.confidence(quote.confidence, opinion)
         return replace(inquiry, draft=replace(quote, confidence=confidence))

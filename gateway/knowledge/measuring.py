@@ -23,14 +23,15 @@ async def measure_once(
 ) -> Weight:
     """The saved weight of the configured model, measured first if there is none."""
     file = settings.second_reading_file
+    if saved := Weight.read(file, settings.llm, encoders.identity):
+        return saved
     async with aclosing(Llm(settings.llm, outbound=settings.outbound)) as llm:
-        if not (weight := Weight.read(file, settings.llm, encoders.identity)):
-            await llm.warm_up()
-            reader = await _reader(llm, Prompts(settings.prompts_dir))
-            examples = await _read(reader, encoders, calibration, settings, progress)
-            weight = Weight.fit(settings.llm, reader.method, encoders.identity, examples)
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(weight.model_dump_json(indent=2), "utf-8")
+        await llm.warm_up()
+        reader = await _reader(llm, Prompts(settings.prompts_dir))
+        examples = await _read(reader, encoders, calibration, settings, progress)
+    weight = Weight.fit(settings.llm, reader.method, encoders.identity, examples)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(weight.model_dump_json(indent=2), "utf-8")
     return weight
 
 

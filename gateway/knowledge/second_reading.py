@@ -37,12 +37,12 @@ class Reader:
         quotes: Sequence[str],
         language: Language,
         deadline: Deadline | None = None,
-        priority: Priority = Priority.BACKGROUND,
     ) -> float:
         """Above zero if the quotes answer: the log-odds of Yes, or 1 and -1 for a verdict."""
         data = fence("passage", "\n".join(quotes)), fence("question", question[:_QUESTION_CHARS])
         task = self.prompts.render("second_reading", language)
         messages = [Message("user", "\n".join((*data, task)))]
+        priority = Priority.QUESTION if deadline else Priority.BACKGROUND
         if self.method == "odds":
             return _log_odds(await self.llm.first_token(messages, deadline, priority))
         reply = await self.llm.chat(

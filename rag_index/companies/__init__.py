@@ -5,14 +5,14 @@ confidence, and nothing is trained or reported on them.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from rag_index import formats
 from rag_index.access import EVERYONE, Audience, Scope
 from rag_index.documents import Document
-from rag_index.text import words
+from rag_index.evaluation import holds_any
 
 _SOURCE = "docs"
 
@@ -37,10 +37,10 @@ class Asked:
 
     def is_answered_in(self, text: str) -> bool:
         parts = (part.split("||") for part in self.answer)
-        return bool(self.answer) and all(_holds_any(text, each) for each in parts)
+        return bool(self.answer) and all(holds_any(text, each) for each in parts)
 
     def is_evident_in(self, text: str) -> bool:
-        return _holds_any(text, self.evidence)
+        return holds_any(text, self.evidence)
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Company:
     @classmethod
     def read(cls, folder: Path, pages: Path | None = None) -> "Company":
         """`pages` is where its documents are, if it has only questions."""
-        documents = _documents(folder.name, pages or folder / "docs")
+        documents = markdown_pages(pages or folder / "docs", folder.name)
         return cls(folder.name, tuple(documents), tuple(read_questions(folder / "questions.jsonl")))
 
     @property
@@ -65,8 +65,11 @@ def built_in() -> list[Company]:
     return [Company.read(file.parent) for file in files]
 
 
-def _documents(collection: str, folder: Path) -> Iterator[Document]:
-    for file in sorted(folder.rglob("*.md")):
+def markdown_pages(
+    folder: Path, collection: str, parts: Sequence[str] = (".",)
+) -> Iterator[Document]:
+    """As a sync would read them, for everyone."""
+    for file in sorted(file for part in parts for file in (folder / part).rglob("*.md")):
         content = formats.read(".md", file.read_bytes())
         path, title = file.relative_to(folder).as_posix(), content.title or file.stem
         yield Document(collection, _SOURCE, path, title, Audience.of([EVERYONE]), content.blocks)
@@ -78,9 +81,3 @@ def read_questions(file: Path) -> Iterator[Asked]:
         for asked in row["asked"]:
             turns = (asked,) if isinstance(asked, str) else tuple(asked)
             yield Asked(turns, row.get("doc", ""), evidence, answer, row.get("near", False))
-
-
-def _holds_any(text: str, phrases: Iterable[str]) -> bool:
-    """Whatever the case and punctuation. A phrase starts at a word but may end inside one."""
-    plain = " ".join(["", *words(text)])
-    return any(" ".join(["", *words(phrase)]) in plain for phrase in phrases)

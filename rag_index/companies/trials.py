@@ -44,8 +44,9 @@ def examples(found: Iterator[tuple[Asked, SearchResult]]) -> Iterator[Example]:
 
 
 def calibrate(encoders: Encoders, progress: Callable[[int, int], None]) -> Calibration:
-    found, total = [], sum(asked.weight for each in built_in() for asked in each.questions)
-    for example in examples(trials(encoders, None)):
+    companies, found = built_in(), []
+    total = sum(asked.weight for each in companies for asked in each.questions)
+    for example in examples(trials(encoders, None, companies)):
         found.append(example)
         progress(len(found), total)
     return fit(found, encoders.identity)

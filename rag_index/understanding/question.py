@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from rag_index.stores.base import Candidate
@@ -24,7 +24,7 @@ class Question:
     """The last is what is asked. Any others are the questions that it follows up."""
     glossary: Glossary | None = None
     """The company's own."""
-    definitions: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    definitions: Meanings = field(default_factory=dict)
 
     @classmethod
     def typed(cls, turns: Sequence[str], glossary: Glossary | None) -> "Question":
@@ -43,7 +43,7 @@ class Question:
     @cached_property
     def meanings(self) -> Meanings:
         own = self.glossary.find(self.text) if self.glossary else {}
-        return {**dict(self.definitions), **built_in().find(self.text), **own}
+        return {**self.definitions, **built_in().find(self.text), **own}
 
     @cached_property
     def wanted(self) -> list[str]:
@@ -63,7 +63,7 @@ class Question:
         meant = mending.mended(unknown, candidates)
         turns = [WORD.sub(lambda m: meant.get(normalize(m[0]), m[0]), turn) for turn in self.turns]
         definitions = mending.defined(joined(turns), candidates)
-        return replace(self, turns=tuple(turns), definitions=tuple(definitions.items()))
+        return replace(self, turns=tuple(turns), definitions=definitions)
 
     def used(self, frequencies: Mapping[str, int]) -> Meanings:
         """Those of the meanings that the documents have."""
@@ -78,7 +78,7 @@ class Question:
         text = self.text
         for said, (meant, *_) in self.used(frequencies).items():
             is_new = not set(terms(meant)) <= set(self.terms)
-            if is_new and (not _occurs(said, frequencies) or said in dict(self.definitions)):
+            if is_new and (not _occurs(said, frequencies) or said in self.definitions):
                 place = re.search(rf"(?i)\b{re.escape(said)}\b", text)
                 at = place.end() if place else len(text)
                 text = f"{text[:at]} ({meant}){text[at:]}"

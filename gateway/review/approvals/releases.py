@@ -52,25 +52,25 @@ class Releases:
                 question = replace(texts.question, asker=asker_today(self.context, texts.question))
                 return Waiting(item, question, tuple(texts.data["turns"]), texts.draft)
 
-    def release(self, waiting: Waiting, inquiry: Inquiry) -> bool:
+    def release(self, waiting: Waiting, inquiry: Inquiry) -> None:
         """`inquiry` is the question asked afresh. It must give the same draft and pass the gate."""
         draft, tenant = inquiry.draft, waiting.item.tenant
         if not draft or (draft.text, sources_of(draft)) != (
             waiting.draft.text,
             waiting.item.sources,
         ):
-            return False
+            return
         answer = Answer.of(draft)
         with self.context.changing(tenant) as conn:
             item = self._untouched(conn, waiting.item.seq)
             current = self.context.current(conn, tenant, answer.sources)
             reader = asker_today(self.context, waiting.question).principals
             if not (item and answer.serves(reader, current)):
-                return False
+                return
             if is_overruled(self.context, conn, item, waiting.question, draft):
-                return False
+                return
             if self.submissions.judge(conn, inquiry).reasons:
-                return False
+                return
             conn.execute(
                 approval_texts.update().filter_by(approval=item.seq),
                 {"answer": ANSWER.dump_json(answer).decode()},
@@ -78,7 +78,6 @@ class Releases:
             item = items.update(conn, item, self.context.clock(), confidence=draft.confidence)
             words, sure = Words(inquiry.question.text, draft.text), round(draft.confidence, 3)
             self.holds.close(conn, item, Status.RELEASED, words=words, confidence=sure)
-        return True
 
     def _untouched(self, conn: Connection, seq: int) -> Item | None:
         served = approvals.c.tenant.in_(self.context.settings.tenants)
