@@ -70,6 +70,7 @@ class Document:
     def info(self) -> DocumentInfo:
         texts = [block.text for block in self.blocks]
         heading = next((block.text for block in self.blocks if block.kind == "heading"), "")
+        clues = read_clues(self.path, self.title, heading, texts, is_file=self.is_file)
         return DocumentInfo(
             id=document_id(self.collection, self.source, self.path),
             version=digest(self.title, texts),
@@ -80,7 +81,5 @@ class Document:
             url=self.url,
             audience=self.audience,
             fingerprint=self.fingerprint,
-            clues=read_clues(self.path, self.title, heading, texts).model_dump_json(
-                exclude_defaults=True
-            ),
+            clues=clues.model_dump_json(exclude_defaults=True),
         )

@@ -40,6 +40,8 @@ class Clues(BaseModel):
     """Dates are ISO strings, as exact as they were written."""
 
     language: Language = "en"
+    is_file: bool = True
+    """People chose the words of its path. In a wiki's, a number is only the id of a page."""
     sketch: list[int] = []
     """The smallest hashes of its words, from which the overlap of two texts can be told."""
     heading: str = ""
@@ -68,7 +70,9 @@ class Clues(BaseModel):
     """The sentences that may put other documents out of force, normalised."""
 
 
-def read_clues(path: str, title: str, heading: str, texts: Sequence[str]) -> Clues:
+def read_clues(
+    path: str, title: str, heading: str, texts: Sequence[str], *, is_file: bool
+) -> Clues:
     texts = [_OWNER.sub("", text) for text in texts[:_STAMP_LINES]] + [*texts[_STAMP_LINES:]]
     opening = "\n".join(_first(texts, _READ_CHARS))[:_READ_CHARS]
     head = normalize(f"{title}\n{opening[:_EDGE_CHARS]}")
@@ -84,6 +88,7 @@ def read_clues(path: str, title: str, heading: str, texts: Sequence[str]) -> Clu
     used = set(terms(opening))
     return Clues(
         language=language(opening[:2000]),
+        is_file=is_file,
         sketch=sketch(used),
         echoes=sorted(used.intersection(terms(path.rpartition(".")[0]))),
         heading=heading[:200] if heading != title else "",

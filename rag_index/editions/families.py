@@ -38,7 +38,7 @@ def compare(documents: Sequence[DocumentInfo], rulings: Mapping[str, bool]) -> d
         found[old.document.id] = _beside(status, old, new, "instead")
 
     namesakes = Counter(each.topic for each in profiles)
-    repealed = repeals([each for each in profiles if rulings.get(each.document.id, True)])
+    repealed = repeals(profiles, rulings)
     for each in profiles:
         if repeal := repealed.get(each.document.id):
             end(each, repeal.by, repeal.on, "repealed")

@@ -22,6 +22,7 @@ _COPY = 0.85
 _STUB = 8
 """Texts of fewer words than this are all alike."""
 _LANGUAGES = frozenset({"ru", "rus", "en", "eng"})
+_PAGE_ID = re.compile(r"(?<![^/])\d+(?![^/])")
 _ABOUT_THE_ARCHIVE = re.compile(r"\w (?:из архива|в архиве|(?:from|in) the archives?)$")
 """Such a title names a department, and so does its folder."""
 _SUPERSEDES_ALL = re.compile(r"(?:previous|earlier|prior|предыдущ\w+|прежн\w+|ранее) (?:\w+ )?\w+")
@@ -39,12 +40,18 @@ class Profile:
         return read_name(self.document.title)
 
     @cached_property
+    def path(self) -> str:
+        """Page 2031 of a wiki is told from other pages by that number, and not dated by it."""
+        path = self.document.path
+        return path if self.clues.is_file else _PAGE_ID.sub(r"id\g<0>", path)
+
+    @cached_property
     def file(self) -> Name:
-        return file_name(self.document.path)
+        return file_name(self.path)
 
     @cached_property
     def folders(self) -> list[Name]:
-        return folder_names(self.document.path)
+        return folder_names(self.path)
 
     @cached_property
     def topic(self) -> frozenset[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rag_index.editions import phrases
@@ -29,8 +29,9 @@ class Repeal(NamedTuple):
     on: str
 
 
-def repeals(profiles: Sequence[Profile]) -> dict[str, Repeal]:
-    """By the id of the document that is repealed."""
+def repeals(profiles: Sequence[Profile], rulings: Mapping[str, bool]) -> dict[str, Repeal]:
+    """The earliest repeal of each document, by its id. A draft repeals nothing yet."""
+    profiles = [each for each in profiles if rulings.get(each.document.id, True)]
     # Whatever names a title has its rarest word, so that one word is enough to look it up by.
     by_word: dict[str, list[Profile]] = defaultdict(list)
     for each in profiles:
@@ -41,12 +42,14 @@ def repeals(profiles: Sequence[Profile]) -> dict[str, Repeal]:
         rarest = [min(topic, key=lambda w: (len(by_word[w]), w)) for topic in each.topics if topic]
         for word in (*rarest, *each.clues.references):
             named[word].append(each)
-    return {
-        target.document.id: Repeal(by, _day(by, sentence))
+    found = [
+        (target.document.id, Repeal(by, _day(by, sentence)))
         for by in profiles
+        if rulings.get(by.document.id, not by.is_draft)
         for sentence in by.clues.repeals
         for target in _targets(by, sentence, named)
-    }
+    ]
+    return dict(sorted(found, key=lambda pair: pair[1].on, reverse=True))
 
 
 def _targets(by: Profile, sentence: str, named: dict[str, list[Profile]]) -> Iterator[Profile]:

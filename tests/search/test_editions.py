@@ -21,10 +21,11 @@ RUSSIAN = """Поездку оформляют через портал за не
 дней после возвращения."""
 
 
-def page(path, opening="", title="Travel policy", body=BODY):
+def page(path, opening="", title="Travel policy", body=BODY, is_file=True):
     content = formats.read(".md", f"# {title}\n\n{opening}\n\n{body.format(len(path))}".encode())
+    everyone = Audience.of([EVERYONE])
     return Document(
-        "acme", "docs", path, content.title, Audience.of([EVERYONE]), content.blocks
+        "acme", "docs", path, content.title, everyone, content.blocks, is_file=is_file
     ).info
 
 
@@ -101,6 +102,14 @@ FAMILIES = {
     ),
     "a stamp": (page("Travel final.md", "SUPERSEDED"), page("Travel (2).md")),
     "a draft": (page("Travel 2026.md", "DRAFT"), page("Travel policy 2025.md")),
+    "a draft that would repeal by title": (
+        page("Travel DRAFT.md", "This policy supersedes the Travel policy."),
+        page("Travel.md"),
+    ),
+    "a draft that would repeal by number": (
+        russian("b.md", "ПРОЕКТ\n\nПриказ № 47-ОД признать утратившим силу."),
+        russian("a.md", "Утверждено приказом № 47-ОД от 19.05.2021"),
+    ),
     "dates in the text, against the name": (
         page("Travel NEW.md", "Effective from 1 March 2024."),
         page("Travel.md", "Effective from 1 March 2026."),
@@ -212,6 +221,25 @@ def test_a_notice_withdraws_one_document_and_not_the_one_that_it_brings_in():
     notice = page("c.md", said, "Notice", "Thank you.")
     new = page("b.md", title="Frugal roads", body="Go by train.")
     assert in_force(page("a.md"), new, notice) == [False, True, True]
+
+
+def test_a_draft_repeals_nothing_until_the_operator_puts_it_in_force():
+    draft = page("b DRAFT.md", "This guide supersedes the Travel policy.", "Roads", "Be frugal.")
+    assert in_force(page("a.md"), draft) == [True, True]
+    assert in_force(page("a.md"), draft, rulings={draft.path: True}) == [False, True]
+
+
+def test_of_two_repeals_the_earlier_counts():
+    said = "This guide supersedes the Travel policy with effect from 1 July {}."
+    past = page("b.md", said.format(2025), "On the road", "Be frugal.")
+    coming = page("c.md", said.format(2027), "Going away", "Go by train.")
+    for others in ((past, coming), (coming, past)):
+        assert statuses(page("a.md"), *others)[0].ends == "2025-07-01"
+
+
+@pytest.mark.parametrize("path", ["0/1987", "0/2031", "HR/20310115", "HR/20310115/Travel.docx"])
+def test_the_number_of_a_wiki_page_is_no_date(path):
+    assert in_force(page(path, is_file=False), page("Travel policy 2019.md"))[0]
 
 
 def test_namesakes_are_labelled_by_what_differs_in_their_paths():
