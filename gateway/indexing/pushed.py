@@ -51,13 +51,23 @@ class Pushed:
         self._changed(path)
         return existed
 
+    def revisions(self) -> dict[str, str]:
+        """By path."""
+        query = sa.select(table.c.path, table.c.revision).filter_by(**self._own)
+        with self.db.read() as conn:
+            return {row.path: row.revision for row in conn.execute(query)}
+
+    def request_sync(self) -> None:
+        with self.db.write(durable=False) as conn:
+            reports.make_due(conn, self.tenant, self.source)
+
     def survey(self, report: SyncReport) -> Generator[None, None, None]:
         """Hide what the index has wrong. Returns the mending, which yields as it goes."""
         known = {each.path: each for each in self.index.listing(self.tenant, self.source)}
         with self.db.read() as conn:
             rules = self._rules(conn)
-            rows = conn.execute(sa.select(table.c.path, table.c.revision).filter_by(**self._own))
-            held = {path: _fingerprint(rules, path, revision) for path, revision in rows if rules}
+        revisions = self.revisions().items()
+        held = {path: _fingerprint(rules, path, revision) for path, revision in revisions if rules}
         wrong = [path for path, each in known.items() if each.fingerprint != held.get(path)]
         hidden = [path for path, each in known.items() if each.audience.is_hidden]
         stale = list(dict.fromkeys([*wrong, *hidden, *(held.keys() - known.keys())]))
@@ -82,8 +92,7 @@ class Pushed:
     def _changed(self, path: str) -> None:
         """It is served at once. A sync follows, to compare it with other editions."""
         self._follow(path)
-        with self.db.write(durable=False) as conn:
-            reports.make_due(conn, self.tenant, self.source)
+        self.request_sync()
 
     def _follow(self, path: str) -> int:
         """No transaction spans the state and the index. So whoever writes the index looks at the

@@ -38,6 +38,8 @@ LEASE = "sync"
 """One sync runs at a time, across commands, workers and replicas."""
 WAITING = "Waiting for another sync to end"
 
+_IN_PART = "in part"
+"""Stands for the applied settings while no settings fully decide a source's rights."""
 _CAUTIONS_LAST = 7 * 86_400
 _MOST_CAUTIONS = 20
 _PATHS_NAMED = 10
@@ -94,6 +96,7 @@ class _Run:
         with self.db.read() as conn:
             self._previous = {(r.collection, r.source): r for r in reports.last_reports(conn)}
         self._syncs: list[Sync] = []
+        self._pushes: dict[Key, tuple[Pushed, dict[str, str]]] = {}
         self._next_comparison = Deadline.after(_COMPARE_EVERY)
         self._queues: list[tuple[SyncReport, Generator[None, None, None]]] = []
 
@@ -133,6 +136,7 @@ class _Run:
                 self._note_widening(report)  # Whatever a killed sync has left unrecorded.
             if source and source.push:
                 pushed = Pushed(self.db, self.index, self.settings, *key)
+                self._pushes[key] = pushed, pushed.revisions()
                 self._queues.append((report, pushed.survey(report)))
                 self.index.mark(*key, applied=self._timetables[key].rules)
             elif source:
@@ -151,6 +155,8 @@ class _Run:
         options = {"reread": self.reread, "allow_empty": self.allow_empty, "new_rules": is_closed}
         sync = Sync(self.index, source, reader, report, previous, **options)
         survey = sync.survey()
+        if is_closed:  # Or going back to the old settings would open it with these rights.
+            self.index.mark(*key, applied=_IN_PART)
         sync.apply_rights()
         self._note_widening(report)
         # A new rule that matches nothing is mistyped, and leaves open what it was meant to close.
@@ -249,6 +255,10 @@ class _Run:
         if state.applied and not (state.complete or is_cut_short or is_away):
             self.index.mark(*key, complete=True)
         self._save(report, final=True)
+        if key in self._pushes:
+            pushed, surveyed = self._pushes[key]
+            if pushed.revisions() != surveyed:  # The report has overwritten that push's request.
+                pushed.request_sync()
 
     def _record_rights(self, key: Key) -> list[str]:
         """Returns the paths of the documents that more people may now read."""

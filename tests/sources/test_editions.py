@@ -175,6 +175,29 @@ async def test_a_pushed_edition_makes_a_sync_due_which_sets_the_old_one_aside(co
     assert "30 pounds" not in company.found("anna", ASKED)
 
 
+async def test_a_push_at_the_end_of_a_sync_makes_another_due(company, scheduled, monkeypatch):
+    company.configure(PUSH)
+    pushed = Pushed(company.db, company.index, company.settings, "acme", "crm")
+    compare = company.index.compare_editions
+
+    def push(year, pounds):
+        pushed.put(f"travel/{year}", formats.read(".md", policy(pounds).encode()), None, 0)
+
+    def compare_and_push(*arguments):
+        found = compare(*arguments)
+        push(2026, 45)
+        return found
+
+    push(2024, 30)
+    with monkeypatch.context() as patched:
+        patched.setattr(company.index, "compare_editions", compare_and_push)
+        company.sync()
+    for _ in range(2):
+        await company.sync_job().run()
+    assert len(scheduled) == 1
+    assert "30 pounds" not in company.found("anna", ASKED)
+
+
 def test_files_that_only_their_names_tell_apart_are_found_by_them(company):
     for client, days in (("Vega", 14), ("Orion", 45)):
         company.write(f"{client}/contract.md", f"# Contract\n\nInvoices are paid in {days} days.")

@@ -70,6 +70,19 @@ async def test_no_replica_serves_old_rights_for_a_moment_after_a_restart(
             assert (leave.outcome == "unavailable") == ("pya" in str(sources))
 
 
+async def test_going_back_from_a_mistyped_rule_does_not_serve_what_that_rule_opened(
+    company, indexed, serve, scheduled
+):
+    for settings in (NARROWED, FOLDER | {"narrow": {"pya": ["group:hr"]}}):
+        company.configure(settings)
+        company.sync()
+    company.configure(NARROWED)
+    async with serve() as site:
+        assert not await gets_the_code(site)
+        await site.run_job("sync")
+        assert (await gets_the_code(site), await gets_the_code(site, "anna")) == (False, True)
+
+
 async def test_a_replica_that_restarts_with_an_old_file_undoes_nothing(
     company, indexed, serve, scheduled
 ):
