@@ -34,7 +34,7 @@ class Survey:
             before = len(self.entries)
             for item in _listing(source, part):
                 self._take(item)
-            if len(self.entries) == before:
+            if len(self.entries) == before and part not in self._gaps:
                 self._empty.add(part)
         report.failures += dict.fromkeys(gap.cause for gap in self._gaps.values())
         report.unlisted = self._last_listings(previous)

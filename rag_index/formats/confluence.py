@@ -21,6 +21,7 @@ _SETTINGS = frozenset(
     {"ac:parameter", "ac:placeholder", "ac:adf-attribute", "ac:adf-fallback", "ac:adf-parameter"}
     | {"ac:task-id", "ac:task-uuid"}
 )
+_SIGNS = {"tick": "✓", "cross": "✗"}
 _FOR_SOME_READERS = frozenset({"hide", "hide-from", "hide-if", "show-if", "show-to"})
 """Macros of add-ons that show their text to some of the page's readers, or to none."""
 
@@ -36,6 +37,8 @@ def read(data: bytes) -> Content:
             _show_target(node)
         elif node.tag == "ac:task-status":
             node.text = ticks.box(node.text == "complete") + " "
+        elif node.tag == "ac:emoticon":
+            node.text = _sign(node) + (node.text or "")
         elif node.tag == "time":
             node.text = node.get("datetime")
         elif node.tag in _TAGS:
@@ -52,6 +55,12 @@ def _is_hidden_macro(node: HtmlElement) -> bool:
         node.get("ac:name") in _FOR_SOME_READERS
         or any(setting.get("ac:name") == "hidden" and setting.text == "true" for setting in node)
     )
+
+
+def _sign(emoticon: HtmlElement) -> str:
+    """A cross may be all that tells a "do not" from a "do". A `:name:` is not shown as text."""
+    emoji = emoticon.get("ac:emoji-fallback", "")
+    return _SIGNS.get(emoticon.get("ac:name", ""), "" if emoji.isascii() else emoji)
 
 
 def _show_target(link: HtmlElement) -> None:

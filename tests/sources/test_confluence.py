@@ -253,13 +253,14 @@ def test_a_page_deleted_during_the_listing_takes_no_other_with_it(company, wiki)
     assert (report.ok, report.removed, report.documents) == (True, 1, 59)
 
 
-def test_a_group_outlasts_an_outage_but_not_a_refusal(company, wiki):
+@pytest.mark.parametrize("refusal", [400, 403])
+def test_a_group_outlasts_an_outage_but_not_a_refusal(company, wiki, refusal):
     wiki.pages = {"1": Page("Pay", groups=["HR team"]), "2": Page("Leave")}
     company.sync()
     wiki.faults = {"team/member": repeat(Answer(status=500))}
     assert company.sync().failures
     assert company.readable("anna") == {"Pay", "Leave"}
-    wiki.faults = {"team/member": repeat(Answer(status=403))}
+    wiki.faults = {"team/member": repeat(Answer(status=refusal))}
     assert "nobody counts as a member of HR team" in company.sync().failures[0]
     assert company.readable("anna") == {"Leave"}
 
@@ -277,6 +278,35 @@ def test_a_space_that_is_never_listed_costs_the_others_no_grace(company, wiki):
     company.clock.advance(60)
     assert "has not been listed for a day" in company.sync().problems[0].cause
     assert company.readable("anna") == set()
+
+
+def test_an_outage_is_not_reported_as_an_empty_space(company, wiki):
+    wiki.pages = {"1": Page("Leave")}
+    company.sync()
+    wiki.pages = {}
+    emptied = company.sync().emptied
+    wiki.faults = {r"content\?|/pages\?": repeat(Answer(status=500))}
+    report = company.sync(allow_empty=True)
+    assert ["HTTP 500" in failure for failure in report.failures] == [True]
+    assert (report.emptied, list(company.documents())) == (emptied, ["HR/1"])
+
+
+@pytest.mark.parametrize("wiki", ["cloud"], indirect=True)
+def test_a_new_email_counts_while_another_space_cannot_be_listed(company, wiki):
+    wiki.pages = {"1": Page("Leave")}
+    wiki.configure(spaces=["HR", "GONE"])
+    for owner in ("anna", "boris"):
+        member = {"accountId": "id-7", "email": f"{owner}@corp.example"}
+        wiki.faults = {"membersByGroupId": repeat(Answer({"results": [member]}))}
+        company.sync()
+        assert [name for name in ("anna", "boris") if company.readable(name)] == [owner]
+
+
+def test_an_attachment_over_the_limit_is_not_downloaded(company, wiki):
+    wiki.configure(source={"max_file_mb": 1})
+    wiki.pages = {"1": Page("Trips", files={"log.txt": b"x" * (2 << 20)})}
+    assert "larger than the limit" in company.sync().problems[0].cause
+    assert not any("download" in request for request in wiki.requests)
 
 
 def test_a_space_that_lists_nothing_is_hidden_at_once_and_comes_back(company, wiki):
@@ -414,3 +444,16 @@ def test_the_text_of_macros_is_kept_and_their_settings_are_not():
         "How long?",
         "A week",
     ]
+
+
+@pytest.mark.parametrize(
+    ("emoticon", "text"),
+    [
+        ('ac:name="cross"', "✗ Share your password"),
+        ('ac:name="tick" ac:emoji-fallback=":check_mark:"', "✓ Share your password"),
+        ('ac:name="blue-star" ac:emoji-fallback="❌"', "❌ Share your password"),
+        ('ac:name="smile" ac:emoji-fallback=":smile:"', "Share your password"),
+    ],
+)
+def test_a_tick_or_a_cross_keeps_its_meaning(emoticon, text):
+    assert texts(".confluence", f"<p><ac:emoticon {emoticon} /> Share your password</p>") == [text]

@@ -49,7 +49,7 @@ class Rights:
 
         Groups among the principals in `also`, and the `earlier` accounts, are looked up as well.
         """
-        users = {account.id: replace(account, groups=()) for account in earlier} | self._users
+        users = dict(self._users)
         wanted = {*also, *(access.group(name) for account in earlier for name in account.groups)}
         ours = access.group(self._prefix)
         names = [name.removeprefix(ours) for name in wanted if name.startswith(ours)]
@@ -58,7 +58,7 @@ class Rights:
             for member in self._members(group, failures):
                 membership = replace(member, groups=(self._prefix + group,))
                 users[member.id] = users.get(member.id, member).joined(membership)
-        return list(users.values())
+        return list(({each.id: replace(each, groups=()) for each in earlier} | users).values())
 
     def _space_readers(self, space: str) -> Readers | None:
         if readers := self._api.space_readers(space):
@@ -73,7 +73,7 @@ class Rights:
             advice = "to do without, see `groups`"
             failures.append(f"nobody counts as a member of {group}: {error}; {advice}")
         except Refused as error:
-            if error.status == 403:
+            if error.status in (400, 403):
                 failures.append(f"nobody counts as a member of {group}: {error}")
             elif error.status != 404:  # Restrictions outlive the groups that they name.
                 raise

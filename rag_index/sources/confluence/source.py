@@ -78,6 +78,7 @@ class Confluence:
 
     def _download(self, entry: ListedDocument, limits: Limits) -> bytes:
         file_id, version, size, link = entry.locator.split(" ", 3)
+        limits.check_size(int(size))
         try:
             data = self._api.download(link, limits)
         except Refused as error:
