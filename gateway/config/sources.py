@@ -21,6 +21,7 @@ WebAddress = Annotated[str, AfterValidator(_web_address)]
 _Name = Annotated[
     str, shaped(r"[\w.-]+", 'use only letters, digits and . _ - with no spaces: "staff-handbook"')
 ]
+_Pattern = Annotated[str, shaped(r".*[^./\\].*", 'name a file or a folder, or "*" for all')]
 
 
 class ConfluenceSettings(Section):
@@ -94,11 +95,11 @@ class SourceSettings(Section):
     """By sub-folder, file, space key or namespace number: one more list for readers to match."""
     url: WebAddress | None = None
     """Where a folder's files are published: a base, or a template with `{path}` or `{stem}`."""
-    exclude: list[Annotated[str, Field(min_length=1)]] = []
+    exclude: list[_Pattern] = []
     """Files and sub-folders to leave out, such as `archive` or `*.draft.md`."""
-    in_force: list[Annotated[str, Field(min_length=1)]] = []
+    in_force: list[_Pattern] = []
     """Paths, written as for `exclude`, that are never set aside as an old edition."""
-    out_of_force: list[Annotated[str, Field(min_length=1)]] = []
+    out_of_force: list[_Pattern] = []
     """Paths that are old editions, whatever they say. They answer only those who ask for them."""
     sync_minutes: float = Field(15, ge=0, le=720)
     """How often `serve` syncs it. 0 leaves it to `index`, but Confluence is synced twice a day."""

@@ -1,15 +1,14 @@
 """Comparing a tenant's documents under the operator's rulings, and reporting what is set aside."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
-from pathlib import PurePosixPath
 
 from gateway.config import Settings
 from rag_index import Index
 from rag_index.documents import DocumentInfo
 from rag_index.editions.status import Cause
+from rag_index.sources.base import matches
 from rag_index.sync_report import SetAside
 
 
@@ -21,9 +20,9 @@ def compare(
     def ruling(document: DocumentInfo) -> bool | None:
         if not (source := settings.source(tenant, document.source)):
             return False  # It is about to be dropped, and must displace nothing.
-        if _matches(document.path, source.out_of_force):
+        if matches(document.path, source.out_of_force):
             return False
-        return _matches(document.path, source.in_force) or None
+        return matches(document.path, source.in_force) or None
 
     documents = {each.id: each for each in index.compare_editions(tenant, ruling)}
     found: dict[str, list[SetAside]] = defaultdict(list)
@@ -31,15 +30,6 @@ def compare(
         if aside := _set_aside(each, documents, today):
             found[each.source].append(aside)
     return found
-
-
-def _matches(path: str, patterns: Iterable[str]) -> bool:
-    own = PurePosixPath(_folded(path))
-    return any(step.match(_folded(each)) for each in patterns for step in (own, *own.parents[:-1]))
-
-
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold().replace("\\", "/")
 
 
 def _set_aside(

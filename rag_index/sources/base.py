@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Protocol
 
 from rag_index.access import Audience
@@ -123,6 +124,17 @@ class Rules:
         for path in paths if missing else ():
             missing.pop(_steps(path), None)
         return list(missing.values())
+
+
+def matches(path: str, patterns: Iterable[str]) -> bool:
+    """Whether it, or a folder around it, ends as a pattern does. `/` first means the root."""
+    for pattern in patterns:
+        own, wanted = _steps(path), _steps(pattern)
+        starts = range(len(own) - len(wanted) + 1)
+        for start in starts[:1] if pattern.startswith("/") else starts:
+            if all(map(fnmatchcase, own[start:], wanted)):
+                return True
+    return False
 
 
 def _steps(path: str) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ from rag_index.sources.base import (
     SourceError,
     Stray,
     Unlisted,
+    matches,
 )
 
 _LITTER = frozenset(
@@ -37,7 +38,7 @@ class Folder:
     url: str = ""
     """Where the files are published: a base, or a template with `{path}` or `{stem}`."""
     exclude: Collection[str] = ()
-    """Patterns, matched from the right as `PurePath.match` does."""
+    """Patterns, as `matches` takes them."""
     foreign: Collection[Path] = ()
     """Real paths that belong to others, even if they lie inside."""
 
@@ -77,12 +78,9 @@ class Folder:
 
     def _walk(self, root: Path, folder: Path, seen: list[str]) -> Iterator[Listed]:
         for child in sorted(folder.iterdir()):
-            relative = child.relative_to(root)
-            path = _printable(relative)
+            path = _printable(child.relative_to(root))
             seen.append(path)
-            if _is_litter(child.name) or child in self.foreign:
-                continue
-            if any(relative.match(pattern) for pattern in self.exclude):
+            if _is_litter(child.name) or child in self.foreign or matches(path, self.exclude):
                 continue
             try:
                 if stat.S_ISDIR(child.lstat().st_mode):

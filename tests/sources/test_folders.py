@@ -212,6 +212,30 @@ def test_litter_is_ignored_and_odd_files_stop_nothing(company):
     assert report.skipped == {".png": 1, "special file": 1}
 
 
+@pytest.mark.parametrize(
+    ("pattern", "path"),
+    [
+        ("archive", "HR/Archive/old.md"),
+        ("*.draft.md", "new.DRAFT.md"),
+        ("Кадровый резерв", unicodedata.normalize("NFD", "Кадровый резерв/list.md")),
+        ("hr\\private", "hr/private/pay.md"),
+        ("/private", "private/pay.md"),
+    ],
+)
+def test_an_excluded_path_is_left_out_however_it_is_spelt(company, pattern, path):
+    company.configure(FOLDER | {"exclude": [pattern]})
+    company.write(path, "Text.")
+    company.write("it/private/vpn.md", "Text.")
+    company.sync()
+    assert list(company.documents()) == ["it/private/vpn.md"]
+
+
+@pytest.mark.parametrize("setting", ["exclude", "in_force", "out_of_force"])
+def test_a_pattern_that_names_nothing_is_refused(company, setting):
+    with pytest.raises(ConfigError, match="name a file or a folder"):
+        company.configure(FOLDER | {setting: ["./"]})
+
+
 @needs_font
 def test_what_was_left_out_is_named_at_every_sync_but_read_only_once(company, reads, monkeypatch):
     monkeypatch.setenv("PATH", "")
