@@ -1,5 +1,6 @@
 """Erasing people and rooms from everything that the gateway stores."""
 
+import time
 from collections.abc import Collection
 
 import sqlalchemy as sa
@@ -15,6 +16,9 @@ from gateway.runtime import Clock
 from gateway.storage import Database, replays
 from gateway.storage.tables import schema
 from rag_index.hashing import digest
+
+_SCRUB_TRIES = 20
+_SCRUB_PAUSE = 0.25
 
 
 def ids_in_use(db: Database, people: People, tenant: str, users: Collection[str]) -> set[str]:
@@ -60,12 +64,12 @@ def erase(
 
 
 def scrub(db: Database) -> None:
-    """SQLite overwrites deleted rows, but its write-ahead log still has the pages from before."""
-    if db.is_sqlite:
-        with db.engine.connect() as conn:
-            busy = conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-        if busy:
-            raise GatewayError(
-                "the rows are erased, but a long read kept their old pages in state.db-wal;"
-                " run the same command again"
-            )
+    """Take the erased rows out of SQLite's log. Between tries, a serving gateway can write."""
+    for _ in range(_SCRUB_TRIES):
+        if db.empty_log():
+            return
+        time.sleep(_SCRUB_PAUSE)
+    raise GatewayError(
+        "the rows are erased, but a long read kept their old pages in state.db-wal;"
+        " run the same command again"
+    )

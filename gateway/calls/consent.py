@@ -34,6 +34,8 @@ class ConsentWatch:
     outbox: Outbox
     clock: Clock
     checked_at: float = 0
+    is_in_log: bool = False
+    """SQLite's write-ahead log may still have speech that this worker erased."""
 
     async def run(self) -> None:
         """One worker in each half minute."""
@@ -45,6 +47,10 @@ class ConsentWatch:
                 log.warning(
                     "consent not checked", extra={"tenant": self.agil.name, "cause": str(error)}
                 )
+        if self.is_in_log:
+            self.is_in_log = False  # Before the wait, in which more may be erased.
+            if not await self.db.call_aside(self.db.empty_log):
+                self.is_in_log = True
 
     async def check(self) -> None:
         """If it raises `AdminError`, the next check covers this one's time too."""
@@ -54,6 +60,7 @@ class ConsentWatch:
             if entry.details.granted is False and await self._is_new(entry):
                 config = await self.agil.config()
                 await self.db.run(partial(self._erase, entry, config.room_seconds))
+                self.is_in_log = True
         self.checked_at = began
 
     @property

@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 _LOCK_WAIT = 10
 """Seconds that a transaction waits for another before it fails."""
+_LOG_WAIT_MS = 250
 _SIDE_THREADS = 4
 
 
@@ -93,6 +94,18 @@ class Database:
     async def call_aside(self, work: Callable[[], T]) -> T:
         """`call` for pages, the REST API and chores, whose threads AGIL's requests never need."""
         return await _on(self._side_pool, work)
+
+    def empty_log(self) -> bool:
+        """SQLite overwrites deleted rows, but its write-ahead log still has the pages from before.
+
+        False if a reader still needs them. Writers wait meanwhile, so it soon gives up.
+        """
+        if not self.is_sqlite:
+            return True
+        with self.engine.connect() as conn:
+            conn.detach()  # The pool's connections keep their longer wait.
+            conn.exec_driver_sql(f"PRAGMA busy_timeout = {_LOG_WAIT_MS}")
+            return not conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
 
     def close(self) -> None:
         self._pool.shutdown()

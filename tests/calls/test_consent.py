@@ -110,3 +110,17 @@ def test_a_batch_that_was_under_way_brings_nothing_back(pair):
     batch = request(*said, tenantId=TENANT, roomId=room.id).model_dump(exclude_none=True)
     assert pair.agil.call(Route.ANALYSIS, batch)["notes"]["decisions"] == [OFFICE]
     assert "Zebracorp" not in pair.stored()
+
+
+def test_the_speech_leaves_sqlites_files_as_soon_as_no_long_read_keeps_it(pair):
+    def is_on_disk():
+        files = pair.settings.state_location.parent.glob("state.db*")
+        return any(b"Zebracorp" in file.read_bytes() for file in files if "-shm" not in file.name)
+
+    talked(pair).consent("p1", granted=False)
+    with pair.gateway.db.read() as conn:
+        conn.exec_driver_sql("SELECT count(*) FROM meetings").all()
+        pair.wait(60, rounds=1, jobs="consent")
+        assert "Zebracorp" not in pair.stored() and is_on_disk()
+    pair.wait(60, rounds=1, jobs="consent")
+    assert not is_on_disk()
