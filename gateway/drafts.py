@@ -199,7 +199,7 @@ class Inquiry:
     question_injects: bool
     """It, or the transcript tail, has an injection."""
     poisoned: frozenset[Passage]
-    """Those of the passages found that have one."""
+    """Those of the passages found, or in the draft, that have one."""
     draft: Draft | None = None
     """`None` means that nothing relevant was found."""
     draft_triggers: bool = False

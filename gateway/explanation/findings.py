@@ -12,13 +12,12 @@ from gateway.checker import samples
 from gateway.contract import Route
 from gateway.drafts import Asker, Question
 from gateway.errors import GatewayError
-from gateway.random_names import ID_CHARS, as_written, random_name
+from gateway.random_names import ID_CHARS, random_name
 from gateway.rehearsal import Rehearsal, rehearse
 from gateway.review.approvals import items
 from gateway.review.approvals.items import Listed
 from gateway.runtime import Deadline
 from gateway.scoped_index import ScopedIndex
-from gateway.storage.tables.review import approvals
 from rag_index import Hit, SearchResult
 from rag_index.lookup import look_up
 from rag_index.text import language
@@ -46,7 +45,7 @@ def items_named(conn: Connection, text: str, now: float) -> list[Listed] | None:
     """`None` if the text does not look like a reference or an item's id."""
     if not _REFERENCE.fullmatch(text):
         return None
-    found = items.find(conn, now, approvals.c.id.startswith(as_written(text)))
+    found = items.find(conn, now, items.referred_to(text))
     texts = items.texts_of(conn, found)
     return [Listed(item, texts.get(item.seq)) for item in found]
 

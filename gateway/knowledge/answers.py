@@ -20,7 +20,7 @@ from gateway.runtime import Deadline, Job
 from gateway.scoped_index import ScopedIndex
 from gateway.storage import Database
 from gateway.workers import Workers
-from rag_index.likeness import NEAR, SAME
+from rag_index.likeness import NEAR, SAME, is_plain
 from rag_index.text import language
 from rag_index.understanding import is_follow_up
 
@@ -148,6 +148,8 @@ class Knowledge:
         if not (model and model.of_matches and similar) or similar.needs_person:
             return inquiry
         if not NEAR <= similar.likeness < self._min_likeness < SAME:
+            return inquiry
+        if not (is_plain(question.text) and is_plain(similar.question)):
             return inquiry
         submissions = self._review.submissions
         is_moot = await self._db.query(

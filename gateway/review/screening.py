@@ -15,14 +15,21 @@ def screened(triggers: Triggers, question: Question, found: Found, draft: Draft 
         found,
         question_triggers=any(map(triggers.find, asked)),
         question_injects=any(map(injection.find, (*asked, question.transcript_tail))),
-        poisoned=frozenset(p for p in (*found.passages, *found.nearby) if _injects(_as_read(p))),
+        poisoned=_poisoned(*found.passages, *found.nearby),
     )
     return with_draft(triggers, inquiry, draft) if draft else inquiry
 
 
 def with_draft(triggers: Triggers, inquiry: Inquiry, draft: Draft) -> Inquiry:
-    """The draft is made of passages that the inquiry found."""
-    return replace(inquiry, draft=draft, draft_triggers=bool(triggers.find(draft.text)))
+    """Its passages need not be among those found: a decision may have taught them."""
+    has_trigger, poisoned = bool(triggers.find(draft.text)), _poisoned(*draft.passages)
+    return replace(
+        inquiry, draft=draft, draft_triggers=has_trigger, poisoned=inquiry.poisoned | poisoned
+    )
+
+
+def _poisoned(*passages: Passage) -> frozenset[Passage]:
+    return frozenset(passage for passage in passages if _injects(_as_read(passage)))
 
 
 def _as_read(passage: Passage) -> str:

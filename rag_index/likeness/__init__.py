@@ -4,7 +4,28 @@
 another question. `model` has the matcher judge the rest.
 """
 
-from rag_index.likeness.model import ALIKE, LIKELY, NEAR, SAME, Known, Likeness, Score, either
+from rag_index.likeness.model import (
+    ALIKE,
+    LIKELY,
+    NEAR,
+    SAME,
+    Known,
+    Likeness,
+    Score,
+    either,
+    is_plain,
+)
 from rag_index.likeness.sameness import is_same
 
-__all__ = ["ALIKE", "LIKELY", "NEAR", "SAME", "Known", "Likeness", "Score", "either", "is_same"]
+__all__ = [
+    "ALIKE",
+    "LIKELY",
+    "NEAR",
+    "SAME",
+    "Known",
+    "Likeness",
+    "Score",
+    "either",
+    "is_plain",
+    "is_same",
+]

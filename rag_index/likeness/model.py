@@ -59,10 +59,10 @@ class Likeness:
             values[at] = ALIKE * is_close[at]
         # One wording for each answer: every further one is another chance to match a near miss.
         closest: dict[str | int, int] = {}
-        for at in (at for at in open_cases if _is_plain(known[at].question)):
+        for at in (at for at in open_cases if is_plain(known[at].question)):
             closest.setdefault(known[at].answer or at, at)
         read = list(closest.values())[:_READ]
-        if self.matcher and read and SAME not in values and _is_plain(question):
+        if self.matcher and read and SAME not in values and is_plain(question):
             texts = [as_read(known[at].question, known[at].answer) for at in read]
             for at, score in zip(read, self.matcher.score(tidied(question), texts), strict=True):
                 values[at] = min(sigmoid(_SCALE * float(score) + _SHIFT), _MOST)
@@ -79,7 +79,7 @@ def either(one: float, other: float) -> float:
     return 1 - (1 - one) * (1 - other)
 
 
-def _is_plain(question: str) -> bool:
+def is_plain(question: str) -> bool:
     """The matcher knows single questions. It would go by the half that two long ones share."""
     is_single = len(halves(question)) == 1 and not has_follow_up(question)
     return is_single and len(question) <= _QUESTION_CHARS

@@ -38,7 +38,7 @@ async def test_a_rewording_gets_it_and_another_question_does_not(start):
             ]
         ):
             assert (
-                ANSWER not in (await site.ask(other, ("anna", "olga", "lev")[number])).reply.answer
+                ANSWER not in (await site.ask(other, ("anna", "olga", "vera")[number])).reply.answer
             )
 
 
@@ -71,3 +71,5 @@ async def test_a_measured_model_settles_a_doubt_and_nobody_is_told_not_found(
         async with running(settings, encoders) as site:
             await publish(site)
             assert (await site.ask(REWORDED)).outcome == outcome
+            two_parts = f"{CARDS} И сколько это стоит?"
+            assert (await site.ask(two_parts, "anna")).outcome == "held"

@@ -98,7 +98,8 @@ class Matches:
     def has_same(self, conn: Connection, question: Question) -> bool:
         """Whether an answer is served to these very words. Runs no encoder."""
         close = islice(self._served(conn, question, None), _COMPARED)
-        return any(is_same(question.text, each.phrasing.text) for each in close)
+        asked = (each.phrasing.text for each in close if not each.phrasing.excluded)
+        return any(is_same(question.text, text) for text in asked)
 
     def _served(
         self,
