@@ -59,7 +59,7 @@ class Review:
 
         self.queue = Queue(context, self.trust, self.verified, matches, self.choice, self.audit)
         self.decisions = Decisions(context, holds, self.trust, self.publishing)
-        self.withdrawals = Withdrawals(context, holds, self.trust, self.verified)
+        self.withdrawals = Withdrawals(context, holds, self.trust, self.verified, followers)
         self.housekeeping = Housekeeping(
             context, holds, self.trust, self.intents, self.gaps, twins, self.precedents
         )

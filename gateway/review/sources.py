@@ -59,7 +59,11 @@ class Current:
         return not (own and all(map(self.stands, own)))
 
     def readable(self, sources: Iterable[DocumentState], reader: frozenset[str]) -> bool:
-        return all(bound.admits(reader) for source in sources for bound in self._bounds(source))
+        return all(bound.admits(reader) for bound in self.bounds(sources))
+
+    def bounds(self, sources: Iterable[DocumentState]) -> list[Audience]:
+        """A reader of these sources must be in every one."""
+        return [bound for source in sources for bound in self._bounds(source)]
 
     def grounds(
         self, text: str, source: DocumentState, passages: Iterable[Passage]
@@ -141,9 +145,7 @@ class Answer:
     @property
     def readers(self) -> Audience:
         """Its own limit and its sources', as those were when it was written."""
-        limits = (self.audience, *(source.audience for source in self.sources))
-        lists = [names for each in limits if each for names in each.lists if EVERYONE not in names]
-        return Audience.of(*lists or [(EVERYONE,)])
+        return _within_all(self.audience, *(source.audience for source in self.sources))
 
     def has_other_rights(self, sources: Iterable[DocumentState]) -> bool:
         """Whether somebody who may read those sources might not be allowed to read this."""
@@ -164,15 +166,15 @@ class Answer:
         # Confidence estimates whether a text is right; a person has settled that.
         return Draft(self.text, 1.0, self.engine, citations=self.citations)
 
-    def resting_on(self, text: str, passages: Sequence[Passage]) -> "Answer":
+    def resting_on(self, text: str, passages: Sequence[Passage], current: Current) -> "Answer":
         """A reviewer's text with the passages that they chose. Unless it quotes those, it may
         still be drawn from a source that it has lost, and so keeps that source's rights as its own.
         """
         sources = tuple(dict.fromkeys(passage.document for passage in passages))
         links = tuple(dict.fromkeys(Citation(each.title, each.url) for each in passages))
         ids, is_quote = {s.document_id for s in sources}, any(text in p.text for p in passages)
-        lost = tuple(source for source in self.sources if source.document_id not in ids)
-        audience = replace(self, sources=lost).readers if lost and not is_quote else self.audience
+        lost = current.bounds(source for source in self.sources if source.document_id not in ids)
+        audience = _within_all(self.audience, *lost) if lost and not is_quote else self.audience
         return Answer(text, REVIEWER, sources, links, audience, tuple(passages))
 
     def rewritten(self, text: str, current: Current) -> "Answer":
@@ -189,6 +191,11 @@ class Answer:
         links = tuple(Citation(c.title, c.url) for c in self.citations)
         citations = links if all(today.values()) else ()
         return Answer(text, REVIEWER, sources, citations, self.audience, passages)
+
+
+def _within_all(*limits: Audience | None) -> Audience:
+    lists = [names for each in limits if each for names in each.lists if EVERYONE not in names]
+    return Audience.of(*lists or [(EVERYONE,)])
 
 
 def written(text: str) -> str:

@@ -9,7 +9,9 @@ from gateway.erasure import erase
 from gateway.review.answers.publishing import Edit, Reuse
 from gateway.review.answers.verified import State
 from gateway.review.approvals.decisions import Choice, Decision
+from gateway.review.approvals.items import ANSWER
 from gateway.review.paging import Paging
+from gateway.storage.tables.review import verified_answers
 from tests.review.desk import LEAVE
 from tests.review.test_verified import verify
 from tests.support.clock import DAY
@@ -178,12 +180,34 @@ def test_a_waiting_item_shows_the_new_text_only_to_those_who_may_read_it(desk):
     assert desk.ask().answer.text == "30 days."
 
 
-def test_another_passage_does_not_open_a_text_to_more_people(desk):
-    answer_id = verify(desk, "Pay?", "anna", ["payroll/bands"])
-    text, public = desk.pages["payroll/bands"], passage_id(desk, "visitors check in")
+@pytest.mark.parametrize("page", ["payroll/bands", "hr/leave"], ids=["narrow", "narrowed since"])
+def test_another_passage_does_not_open_a_text_to_more_people(desk, page):
+    answer_id = verify(desk, "Pay?", "anna", [page])
+    desk.restrict("hr/leave", "group:hr")
+    text, public = desk.pages[page], passage_id(desk, "visitors check in")
     edit(desk, answer_id, text, passage_ids=[public])
     assert desk.ask("Pay?", "guest", []).answer is desk.ask("Pay?", "olga", []).answer is None
     assert desk.ask("Pay?", "ida", []).answer.text == text
+
+
+def test_a_text_for_staff_does_not_go_to_whoever_claims_its_askers_id(desk):
+    desk.restart(tenant={"trust_user_ids": False})
+    held = desk.ask(user="guest", **VISIT)
+    desk.approve(held.approval_id, edited="The code is 4711.", reuse=Reuse(), passage_ids=[])
+    assert desk.follow(held).answer.text == "The code is 4711."
+    assert desk.ask(user="guest", **VISIT).answer is None
+
+
+def test_an_answer_of_format_0001_is_tied_to_the_passage_of_its_own_draft(desk):
+    earlier = desk.hold("Zebra days?", "olga", ["hr/sick"])
+    answer_id = verify(desk)
+    desk.approve(earlier, verified_id=answer_id)
+    answer = desk.review.verified.get(desk.admin, answer_id).answer
+    with desk.db.write() as conn:
+        whole = ANSWER.dump_json(answer, exclude={"passages"}).decode()
+        conn.execute(verified_answers.update().filter_by(id=answer_id), {"answer": whole})
+    desk.review.housekeeping.run()
+    assert desk.review.verified.get(desk.admin, answer_id).answer == answer
 
 
 def test_a_wider_answer_never_takes_over_a_narrower_ones_questions(desk):

@@ -1,6 +1,7 @@
 """A decision is taken back, and with it all that it taught."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -125,6 +126,54 @@ def test_a_verified_answer_that_others_vouch_for_stays(desk):
     desk.review.publishing.edit(desk.head, made.verified_id, Edit("28 calendar days."))
     withdraw(desk, made.id)
     assert desk.ask(user="olga").answer.text == "28 calendar days."
+
+
+def test_a_suggestion_that_was_accepted_by_mistake_is_taken_from_those_who_asked_the_same(desk):
+    other = "Where do I park my bicycle?"
+    made = desk.approve(desk.hold(), edited="28 days.", reuse=Reuse())
+    waiting = desk.ask(other, "olga")
+    borrowed = desk.approve(desk.hold(other), verified_id=made.verified_id)
+    assert desk.follow(waiting).answer.text == "28 days."
+    withdraw(desk, borrowed.id)
+    assert desk.follow(waiting).stage is Stage.WAITING
+
+
+@pytest.mark.parametrize("how", ["withdrawn", "excluded"])
+@pytest.mark.parametrize("sent", ["approved", "released"])
+def test_an_answer_stands_again_when_its_correction_was_a_mistake(desk, sent, how):
+    unsure = {"pages": ["it/vpn"], "confidence": 0.3}
+    asked, other = "Where is the VPN client?", "Who signs my timesheet?"
+    inquiry = replace(desk.prepare(asked, "olga", **unsure), awaits_model=True)
+    inquiry = replace(inquiry, found=replace(inquiry.found, turns=(asked,)))
+    first, second = desk.settle(inquiry), desk.hold(asked, **unsure)
+    if sent == "approved":
+        desk.approve(first.approval_id)
+    else:
+        releases = desk.review.releases
+        releases.release(releases.take(), desk.prepare(asked, "olga", ["it/vpn"]))
+    before = desk.follow(first).answer
+
+    made = desk.approve(second, edited="Ask IT.", reuse=Reuse())
+    assert before and desk.follow(first).answer != before
+    if how == "withdrawn":
+        withdraw(desk, second)
+    else:
+        edit = Edit("Ask IT.", questions=[other], excluded=[asked])
+        desk.review.publishing.edit(desk.admin, made.verified_id, edit)
+    assert desk.follow(first).answer == before
+
+
+def test_a_strangers_correction_is_read_only_at_their_first_link(desk):
+    desk.restart(tenant={"trust_user_ids": False})
+    visit = {"text": "Where do I check in?", "user": "guest", "pages": ["public/visiting"]}
+    held = desk.ask(**visit)
+    desk.approve(held.approval_id)
+    token = desk.ask(**visit, max_chars=20).whole_answer_url.rpartition("/")[2]
+    assert desk.review.follow_link(token).answer
+    withdraw(desk, held.approval_id)
+    desk.approve(held.approval_id, edited="Your door code is 4711.")
+    assert desk.review.follow_link(token) is None
+    assert desk.follow(held).answer.text == "Your door code is 4711."
 
 
 def test_a_meetings_text_leaves_its_notes_with_the_approval(desk):

@@ -13,16 +13,10 @@ from gateway.storage.tables.review import approval_texts, approvals, verified_an
 def tie_to_passages(context: Context, tenant: str) -> None:
     """It needs the index, which a migration cannot read."""
     columns = verified_answers.c
-    first_item = sa.select(sa.func.min(approvals.c.seq)).where(
-        approvals.c.verified_id == columns.id
-    )
+    made_it = (approvals.c.verified_id == columns.id) & (approvals.c.published_id == columns.id)
     query = (
         sa.select(columns.id, columns.answer, approval_texts.c.draft)
-        .join_from(
-            verified_answers,
-            approval_texts,
-            approval_texts.c.approval == first_item.scalar_subquery(),
-        )
+        .select_from(verified_answers.join(approvals, made_it).join(approval_texts))
         .where(columns.tenant == tenant, ~columns.answer.contains('"passages":['))
     )
     with context.db.read() as conn:

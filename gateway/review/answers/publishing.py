@@ -95,7 +95,7 @@ class Publishing:
             visibility = Visibility(self.context, reviewer)
             chosen = self.choice.chosen(conn, visibility, edit.passage_ids, answer, current)
             if chosen is not None:
-                answer = answer.resting_on(text, chosen)
+                answer = answer.resting_on(text, chosen, current)
             elif text != answer.text or answer.is_stale(current):
                 answer = answer.rewritten(text, current)
             answer = self._addressed(reviewer, answer, reuse)

@@ -78,7 +78,8 @@ def asker_today(context: Context, question: Question) -> Asker:
 
 
 def _is_personal(item: Item, texts: Texts) -> bool:
-    if item.verified_id and texts.answer and texts.answer.audience:
+    # The item that made a verified answer has a copy of its own, with no such limit.
+    if item.verified_id and not item.published_id and texts.answer and texts.answer.audience:
         return False  # It is served to all of that audience.
     by_model = texts.draft is not None and texts.draft.engine.provider != LOCAL_PROVIDER
     return item.status is Status.EDITED or (by_model and bool(texts.about.transcript_tail))
@@ -87,12 +88,26 @@ def _is_personal(item: Item, texts: Texts) -> bool:
 def new_link(context: Context, conn: Connection, item: Item) -> str:
     """Whoever has the address may read the answer, so only its hash is kept."""
     token = random_name(TOKEN_CHARS)
-    expires_at = (item.closed_at or item.expires_at) + context.rules.decision_days * DAY
-    conn.execute(
-        status_links.insert(),
-        {"token_hash": token_hash(token), "approval": item.seq, "expires_at": expires_at},
-    )
+    row = {"token_hash": token_hash(token), "approval": item.seq}
+    conn.execute(status_links.insert(), {**row, "expires_at": _link_end(context, item)})
     return context.settings.public_url + STATUS_PATH + token
+
+
+def renew_links(context: Context, conn: Connection, item: Item) -> None:
+    """For an item that waits again. A stranger keeps only their first link, which lasts longest:
+    any other came with a long answer, to whoever claimed their id.
+    """
+    own, end = status_links.c.approval == item.seq, status_links.c.expires_at
+    texts = items.texts(conn, item)
+    if texts and texts.question and texts.question.asker.id is None:
+        latest = sa.select(sa.func.max(end)).where(own).scalar_subquery()
+        conn.execute(status_links.delete().where(own, end < latest))
+    lasting = status_links.update().where(own, end > context.clock())
+    conn.execute(lasting, {"expires_at": _link_end(context, item)})
+
+
+def _link_end(context: Context, item: Item) -> float:
+    return (item.closed_at or item.expires_at) + context.rules.decision_days * DAY
 
 
 def follow_link(context: Context, token: str) -> AskerStatus | None:

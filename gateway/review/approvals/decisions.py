@@ -212,7 +212,7 @@ class Decisions:
             ids = decision.passage_ids
             chosen = choice.chosen(case.conn, case.visibility, ids, original, case.current, asker)
             if chosen is not None and (words := text or "".join(each.text for each in chosen[:1])):
-                return (original or Answer("", REVIEWER)).resting_on(words, chosen)
+                return (original or Answer("", REVIEWER)).resting_on(words, chosen, case.current)
             if chosen is not None:
                 raise Declined(Denial.EMPTY_ANSWER)
         if original is None:

@@ -17,12 +17,21 @@ from gateway.review.approvals.items import Item, Status, Texts
 from gateway.review.context import Context
 from gateway.review.precedents.matches import Asked, Matches
 from gateway.review.questions import known_from
+from gateway.review.sources import Answer
 from gateway.runtime import DAY
-from gateway.storage.tables.review import HELD_FOR, approvals, held_questions, verified_questions
+from gateway.storage.tables.review import (
+    HELD_FOR,
+    approval_texts,
+    approvals,
+    held_questions,
+    verified_questions,
+)
 
 _UNANSWERED = (Status.REJECTED, Status.DISMISSED, Status.EXPIRED, Status.RELEASED)
 _REVISITED = (*_UNANSWERED, Status.APPROVED)
 _LEAST_COSINE = 0.5
+_CORRECTED_BY = "corrected_by"
+"""In an item's data: the verified answer for which its approved draft was withdrawn."""
 _HELD = sa.select(held_questions, approvals).join(approvals).where(~HELD_FOR["injection"])
 
 
@@ -65,16 +74,32 @@ class Followers:
 
     def recall(self, tenant: str, answer_id: str) -> None:
         """Take it from those who got it with no person's word, and whom it no longer fits."""
-        unconfirmed = approvals.c.decided_by.is_(None) | approvals.c.status.in_(_UNANSWERED)
-        given = (approvals.c.verified_id == answer_id) & unconfirmed & self._recent()
+        given = _followers_of(tenant, answer_id) & self._recent()
         with self.context.db.read() as conn:
             seqs = conn.scalars(sa.select(approvals.c.seq).where(given)).all()
         for this in (given & (approvals.c.seq == seq) for seq in seqs):
             similar, least = self._nearest(this), self.context.rules.min_likeness
             if not (similar and similar.answer_id == answer_id and similar.likeness >= least):
                 with self.context.changing(tenant) as conn:
-                    for item, *_ in self._read(conn, this):
-                        self.holds.take_back(conn, item)
+                    self._take_back(conn, this, None)
+
+    def recall_all(self, conn: Connection, tenant: str, answer_id: str, actor: str) -> None:
+        """Take it from all who got it with no person's word."""
+        self._take_back(conn, _followers_of(tenant, answer_id), actor)
+
+    def _take_back(
+        self, conn: Connection, which: sa.ColumnElement[bool], actor: str | None
+    ) -> None:
+        """Leave these items as they were before `_give`."""
+        for item, texts, _ in self._read(conn, which):
+            if item.verified_id is None:
+                items.update(conn, item, self.context.clock(), withdrawn=False)
+            elif item.status not in _UNANSWERED:
+                self.holds.reopen(conn, item, actor=actor)
+            else:
+                items.take_answer(conn, item)
+                if item.status is Status.RELEASED and texts.draft:
+                    items.give_answer(conn, Answer.of(texts.draft), approvals.c.seq == item.seq)
 
     def _recent(self) -> sa.ColumnElement[bool]:
         since = self.context.clock() - self.context.rules.decision_days * DAY
@@ -107,7 +132,10 @@ class Followers:
         if is_same and item.status in (Status.RELEASED, Status.APPROVED):
             return
         if item.status is Status.APPROVED:  # Its asker gets the correction by asking again.
-            items.update(conn, item, now, withdrawn=(item.closed_at or 0) <= verified.verified_at)
+            if (item.closed_at or 0) <= verified.verified_at:
+                items.update(conn, item, now, withdrawn=True)
+                noted = {"data": texts.data | {_CORRECTED_BY: answer_id}}
+                conn.execute(approval_texts.update().filter_by(approval=item.seq), noted)
             return
         items.give_answer(conn, verified.answer, approvals.c.seq == item.seq)
         item = items.update(conn, item, now, verified_id=answer_id, told=False)
@@ -119,3 +147,15 @@ class Followers:
         else:
             self.holds.audit(conn, item, AuditAction.SENT, verifiedAnswerId=answer_id)
             self.holds.notices.answered(conn, item, question)
+
+
+def _followers_of(tenant: str, answer_id: str) -> sa.ColumnElement[bool]:
+    """The items that got the answer, or lost their own to it, with no decision on them."""
+    item, texts = approvals.c, approval_texts.c
+    unconfirmed = item.decided_by.is_(None) | item.status.in_(_UNANSWERED)
+    is_noted = texts.data[_CORRECTED_BY].as_string() == answer_id
+    corrected = sa.exists().where(texts.approval == item.seq, is_noted)
+    return (item.tenant == tenant) & sa.or_(
+        (item.verified_id == answer_id) & unconfirmed,
+        item.verified_id.is_(None) & item.withdrawn & corrected,
+    )

@@ -13,6 +13,7 @@ from gateway.drafts import Draft, Question
 from gateway.origins import Origin
 from gateway.random_names import random_name
 from gateway.review.approvals import items
+from gateway.review.approvals.asker_status import renew_links
 from gateway.review.approvals.items import Item, Kind, Speech, Status
 from gateway.review.approvals.notices import Notices
 from gateway.review.autonomy.trust import Intent, Trust
@@ -21,13 +22,7 @@ from gateway.review.gate import Reason
 from gateway.review.questions import packed
 from gateway.review.sources import sources_of
 from gateway.runtime import DAY
-from gateway.storage.tables.review import (
-    approval_texts,
-    approvals,
-    held_questions,
-    second_readings,
-    status_links,
-)
+from gateway.storage.tables.review import approval_texts, approvals, held_questions, second_readings
 from gateway.wording_keys import wording_key
 from rag_index.encoders import Floats
 
@@ -162,19 +157,10 @@ class Holds:
             reopenings=item.reopenings + 1,
             **dict.fromkeys(("closed_at", "decided_by", "ended_generation", "published_id")),
         )
-        links = status_links.update().filter_by(approval=item.seq)
-        lasting = links.where(status_links.c.expires_at > now)
-        conn.execute(lasting, {"expires_at": item.expires_at + rules.decision_days * DAY})
+        renew_links(self._context, conn, item)
         self.audit(conn, item, AuditAction.REOPENED, actor=actor, words=words, was=decided.status)
         self.notices.reopened(conn, item)
         return item
-
-    def take_back(self, conn: Connection, item: Item, actor: str | None = None) -> None:
-        """If it got a verified answer with no decision of its own, leave it as it was before."""
-        if item.status not in (Status.APPROVED, Status.EDITED):
-            items.take_answer(conn, item)
-        elif item.was_answered_along:
-            self.reopen(conn, item, actor=actor)
 
     def audit(self, conn: Connection, item: Item, action: AuditAction, **entry: Any) -> None:
         audit.record(

@@ -82,7 +82,7 @@ class Item:
     decided_by: str | None
     verified_id: str | None
     withdrawn: bool
-    """The verified answer that it was answered with has been retired."""
+    """Its verified answer has been retired, or one has corrected its approved draft."""
     created_at: float
     expires_at: float
     closed_at: float | None

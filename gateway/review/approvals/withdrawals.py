@@ -9,8 +9,9 @@ from gateway.audit import Words
 from gateway.denials import require_version
 from gateway.drafts import Draft, Question
 from gateway.review.answers import phrasings, records
-from gateway.review.answers.verified import State, Verified, VerifiedAnswers
+from gateway.review.answers.verified import State, VerifiedAnswers
 from gateway.review.approvals import items
+from gateway.review.approvals.followers import Followers
 from gateway.review.approvals.holds import Holds
 from gateway.review.approvals.items import Item, Listed, Status, Texts
 from gateway.review.autonomy import rejections
@@ -31,6 +32,7 @@ class Withdrawals:
     holds: Holds
     trust: Trust
     verified: VerifiedAnswers
+    followers: Followers
 
     def withdraw(
         self, reviewer: Reviewer, item_id: str, comment: str = "", seen: str | None = None
@@ -53,7 +55,11 @@ class Withdrawals:
                 if texts.draft and decided.status is Status.REJECTED:
                     rejections.unblock(conn, texts.draft)
                 announce_change(conn, item.tenant)
-            return Listed(item, items.texts(conn, item))
+            reopened = Listed(item, items.texts(conn, item))
+        if decided.verified_id and not decided.published_id:
+            # The wording that it had added may have led others to that answer.
+            self.followers.recall(item.tenant, decided.verified_id)
+        return reopened
 
     def _undo_trust(self, conn: Connection, item: Item, texts: Texts, question: Question) -> None:
         if not (intent := item.intent) or item.decided_by is None:
@@ -91,16 +97,10 @@ class Withdrawals:
         for verified in self.verified.find(conn, item.tenant, item.verified_id)[0]:
             is_its_own = verified.id == item.published_id and verified.author == item.decided_by
             if is_its_own and verified.state is not State.RETIRED:
-                self._retire(conn, by, verified)
+                self.followers.recall_all(conn, item.tenant, verified.id, by.name)
+                records.retire(self.context, conn, item.tenant, verified, actor=by.name)
             elif item.published_id is None:
                 phrasings.take_back(conn, item.tenant, verified.id, question.text, item.origin)
-
-    def _retire(self, conn: Connection, by: Reviewer, verified: Verified) -> None:
-        """Those who got it with no decision of their own are left as they were before."""
-        now, given = self.context.clock(), approvals.c.verified_id == verified.id
-        for item in items.find(conn, now, given, ~approvals.c.forgotten):
-            self.holds.take_back(conn, item, by.name)
-        records.retire(self.context, conn, by.tenant, verified, actor=by.name)
 
 
 def _approved_drafts(standing: list[tuple[Item, Texts]], generation: int) -> list[Draft]:
