@@ -11,9 +11,14 @@ from gateway.assistant.intents import Control, Direction, Intent, Mood, Reading
 from gateway.assistant.lexicon import Kind, Lexicon
 
 _MOST_WORDS = 10
-_MARKERS = ("back", "also", "again", "yes", "no", "now", "whether")
+_GOES_BACK = ("back", "cancel")
+_MARKERS = (*_GOES_BACK, "also", "again", "yes", "no", "now", "whether")
 _SECOND_THOUGHTS = re.compile(r"^\W*(?:нет?|неа|no|nope)\s*,", re.IGNORECASE)
-_NAMES_ITS_CONTROL = ("record", "share", "unshare", "mute", "unmute", "minimize", "copy")
+_NAMES_ITS_CONTROL = (
+    *("record", "share", "unshare", "mute", "unmute"),
+    *("blur_it", "unblur", "minimize", "copy"),
+)
+_ONLY_FOR = {"raise": Control.HAND, "lower": Control.HAND, "restore": Control.WINDOW}
 _FOLLOWED = (Mood.DO, Mood.STATUS, Mood.HOW, Mood.UNSURE)
 _OPPOSITE = {Direction.ON: Direction.OFF, Direction.OFF: Direction.ON}
 _DEVICES = {Control.MIC, Control.CAMERA, Control.SCREEN, Control.RECORDING, Control.BLUR}
@@ -30,7 +35,7 @@ class FollowUp:
         """`earlier` is what the message before meant, and `alone` what this one does by itself."""
         if meant := self._named(earlier) if self.clause.controls else self._unnamed(earlier):
             return Reading(tuple(meant))
-        if alone.question and self.clause.has("back"):  # No document says what to put back.
+        if alone.question and self.clause.has(*_GOES_BACK):  # No document says what to put back.
             return Reading((Intent(Mood.UNSURE),))
         return alone
 
@@ -54,16 +59,29 @@ class FollowUp:
         only_now = all(word.meaning == "now" for word in clause.words)
         if clause.has("whether") or (only_now and clause.questioned):  # «А сейчас?»
             return [Intent(Mood.STATUS, each.control) for each in earlier]
-        if clause.has_verb:  # The verb of "turn it back on" may be only its particle.
-            direction = stated_direction(clause) or (Direction.ON if clause.has("on") else None)
-            return [Intent(Mood.DO, each.control, direction) for each in earlier if direction]
-        if clause.has("back"):
+        if clause.has_verb:
+            return self._with_own_verb(earlier)
+        if clause.has(*_GOES_BACK):
             return _reversed(earlier)
         if clause.has("again"):
             return [intent for intent in earlier if intent.mood is Mood.DO]
         # We asked "Did you mean to open it?". Of a device we ask "on or off?".
         offered = [i for i in earlier if i.mood is Mood.UNSURE and i.control not in _DEVICES]
         return [Intent(Mood.DO, i.control, Direction.ON) for i in offered if clause.has("yes")]
+
+    def _with_own_verb(self, earlier: Sequence[Intent]) -> list[Intent]:
+        """As in "turn it back on", where the verb is only its particle."""
+        clause = self.clause
+        if not (way := stated_direction(clause) or (Direction.ON if clause.has("on") else None)):
+            return []
+        only = [control for verb, control in _ONLY_FOR.items() if clause.has(verb)]
+        return [
+            Intent(Mood.HOW, each.control)
+            if clause.has("open") and _shows_only_its_button(each)
+            else Intent(Mood.DO, each.control, way)
+            for each in earlier
+            if each.control in only or not only
+        ]
 
 
 class FollowUpReader:
@@ -79,10 +97,10 @@ class FollowUpReader:
         clause = Clause(words, questioned="?" in message)
         if not words or not all(w.is_verb or w.is_control or w.meaning in _MARKERS for w in words):
             return None
-        says_what = clause.has_verb or clause.has("whether")
+        says_what = clause.has_verb or clause.has("whether", "cancel")
         if (says_what and clause.controls) or clause.has(*_NAMES_ITS_CONTROL):
             return None
-        if clause.has("no") and not clause.has("back"):
+        if clause.has("no") and not clause.has(*_GOES_BACK):
             return None
         return FollowUp(clause, clause.has("also") or read[0].meaning in ("and", "then"))
 
@@ -90,6 +108,12 @@ class FollowUpReader:
 def followed(intents: Iterable[Intent]) -> list[Intent]:
     """What of a message the next one can lean on. That is never its dictated words."""
     return [replace(each, text="") for each in intents if each.control and each.mood in _FOLLOWED]
+
+
+def _shows_only_its_button(earlier: Intent) -> bool:
+    """After "hide my camera", "show it" is a command. After "how do I record?", "show me" isn't."""
+    is_picture = earlier.control in (Control.CAMERA, Control.SCREEN)
+    return earlier.control in _DEVICES and not (is_picture and earlier.mood is Mood.DO)
 
 
 def _reversed(earlier: Sequence[Intent]) -> list[Intent]:
