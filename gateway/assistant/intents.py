@@ -98,3 +98,5 @@ class Reading:
     """False when a language model might read it better."""
     about_meeting: MeetingQuestion | None = None
     """The part that is for the meeting's notes."""
+    if_noted: "Reading | None" = None
+    """What it means instead, if that part is not certain and the notes speak of its topic."""

@@ -18,7 +18,7 @@ from gateway.assistant.intents import Control, Direction, Intent, Mood, Reading
 from gateway.assistant.learning.classifier import Classifier
 from gateway.assistant.learning.lessons import Lessons
 from gateway.assistant.lexicon import Lexicon
-from gateway.assistant.meeting.questions import MeetingReader
+from gateway.assistant.meeting.questions import Found, MeetingReader
 from gateway.assistant.splitting import clauses
 from gateway.config import Settings
 from rag_index.encoders import Embedder, default_cache_dir
@@ -28,6 +28,7 @@ from rag_index.understanding import is_follow_up
 MAX_WORDS = 60
 MAX_CLAUSES = 8
 
+_ABOUT_THE_CALL = (Mood.STATUS, Mood.HOW)
 _JOINT = re.compile(r"^[\s,.!]*(?:(?:and|then|и|а|потом)\s+)*", re.IGNORECASE)
 
 
@@ -48,18 +49,33 @@ class Reader:
 
     def read(self, message: str) -> Reading:
         """What it means taken alone."""
-        if dictation := find_dictation(message):
-            return self._dictated(dictation) or Reading(question=message)
+        if not (dictation := find_dictation(message)):
+            return self._undictated(message)
+        if not (reading := self._dictated(dictation)):
+            return Reading(question=message)
+        if not (reading.question and (asked := self._undictated(reading.question)).about_meeting):
+            return reading
+        if_noted = asked.if_noted and replace(asked.if_noted, intents=reading.intents)
+        return Reading(reading.intents, asked.question, True, asked.about_meeting, if_noted)
+
+    def _undictated(self, message: str) -> Reading:
         reading = self._read(message)
         if len(message.split()) > MAX_WORDS or not (found := self._meeting.find(message)):
             return reading
-        # A command stands only if it is one both with the question and without it.
-        rest = self._read(found.rest).intents if found.rest else ()
-        commands = tuple(each for each in reading.intents if each in rest and each.mood is Mood.DO)
-        others = found.for_documents
+        noted = self._beside_the_notes(found, reading)
         if found.question.is_certain:
-            return Reading(commands, others, about_meeting=found.question)
-        return replace(reading, about_meeting=found.question)
+            return noted
+        return replace(reading, about_meeting=found.question, if_noted=noted)
+
+    def _beside_the_notes(self, found: Found, whole: Reading) -> Reading:
+        """The message, given that the notes answer a part of it."""
+        rest = self._read(found.rest).intents if found.rest else ()
+        # A command stands only if it is one both with the question and without it.
+        meant = [each for each in whole.intents if each in rest and each.mood is Mood.DO]
+        if any(clause.asks for clause in self._clauses(found.rest) or ()):
+            meant += [each for each in rest if each.control and each.mood in _ABOUT_THE_CALL]
+        second = found.for_documents and self._read(found.for_documents).question
+        return Reading(tuple(meant), second, about_meeting=found.question)
 
     def _dictated(self, dictation: Dictation) -> Reading | None:
         """None for a question: "If a client is late, write in the chat or call?"."""

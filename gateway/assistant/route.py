@@ -110,14 +110,12 @@ class Assistant:
         self, request: AssistantRequest, message: Question, reading: Reading
     ) -> Reading:
         """The notes answer "who owns the report?" only if they speak of a report."""
-        asked = reading.about_meeting
-        if not asked or asked.is_certain:
+        if not (reading.about_meeting and reading.if_noted):
             return reading
-        answer = partial(self._from_notes, request, message, asked)
-        if not await self._db.query(lambda conn: answer(conn).has_topic):
-            return replace(reading, about_meeting=None)
-        commands = tuple(intent for intent in reading.intents if intent.mood is Mood.DO)
-        return Reading(commands, about_meeting=asked)
+        answer = partial(self._from_notes, request, message, reading.about_meeting)
+        if await self._db.query(lambda conn: answer(conn).has_topic):
+            return reading.if_noted
+        return replace(reading, about_meeting=None, if_noted=None)
 
     def _from_notes(
         self, request: AssistantRequest, message: Question, asked: MeetingQuestion, conn: Connection

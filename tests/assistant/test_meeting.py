@@ -166,3 +166,14 @@ async def test_one_message_may_hold_a_command_and_both_kinds_of_question(open_si
     assert [action.tool for action in result.reply.actions] == ["toggle_mic"]
     assert LATE in result.reply.text
     assert "kept for 30 days" in result.reply.text
+
+
+async def test_a_company_question_is_not_lost_beside_one_that_the_notes_turn_out_to_answer(
+    open_site,
+):
+    both = "Who is responsible for the migration report? How long are call recordings kept?"
+    async with open_site() as site:
+        await meet(site)
+        text = await told(site, both, "anna")
+    assert TASK in text
+    assert "kept for 30 days" in text

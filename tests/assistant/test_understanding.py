@@ -164,6 +164,22 @@ def test_a_question_about_the_meeting_is_for_its_notes(says, expected, texts):
 
 
 @pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("что я пропустил? напиши в чат: я тут", ["send_chat=я тут", "meeting=missed"]),
+        ('write in the chat "hi" and what did we decide?', ["send_chat=hi", "meeting=decisions"]),
+        ("what did I miss? is this being recorded?", ["state", "meeting=missed"]),
+        ("что решили? где чат?", ["how=chat", "meeting=decisions"]),
+        ("my mic was off, what did I miss?", ["meeting=missed"]),
+    ],
+)
+def test_a_question_about_the_meeting_and_one_about_the_call_each_get_an_answer(
+    says, text, expected
+):
+    assert says(text) == expected
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "что решили на прошлой встрече?",
@@ -191,10 +207,31 @@ def test_the_same_words_in_a_company_question_do_not_keep_it_from_the_documents(
         ("меня слышно? > а сейчас?", "", ["state"]),
         ("mute me > don't turn it back on", "", ["left"]),
         ("выключи камеру > включи Пете", "", ["others"]),
+        ("mute me > and blur", "", ["set_blur=blur"]),
+        ("выключи микрофон > и размой", "", ["set_blur=blur"]),
+        ("выключи микрофон > и заблюрь тоже", "", ["set_blur=blur"]),
+        ("turn off my camera > and the blur too", "", ["set_blur=off"]),
+        ("выключи камеру > и размытие тоже", "", ["set_blur=off"]),
+        ("unmute me > and unblur", "mic", ["set_blur=off"]),
+        ("mute me > cancel", "mic", ["already"]),
+        ("start recording > отмени", "recording", ["stop_recording"]),
+        ("останови запись > отмени запись", "", ["already"]),
+        ("how do I record? > show me", "", ["how=recording"]),
+        ("где камера? > покажи", "", ["how=camera"]),
+        ("mute me > open it", "", ["how=mic"]),
+        ("hide my camera > show it again", "", ["toggle_camera"]),
+        ("где чат? > покажи", "", ["open_chat"]),
     ],
 )
 def test_a_fragment_leans_on_the_message_before(says, messages, call, expected):
     assert says(messages, call) == expected
+
+
+@pytest.mark.parametrize("fragment", ["raise it", "maximize it", "разверни", "подними"])
+def test_a_verb_for_another_control_does_not_switch_a_device_on(says, fragment):
+    for command in ("mute me", "turn off my camera", "stop sharing", "stop the recording"):
+        got = says(f"{command} > {fragment}")
+        assert not [label for label in got if label.startswith(("toggle", "start"))]
 
 
 def test_yes_answers_a_question_back_only_if_it_offered_one_thing(reader):
