@@ -1,9 +1,11 @@
 """Writing the audit log. An entry is never changed; the words that it points to can be erased."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Select
 
 from gateway.origins import Origin
 from gateway.storage.tables.review import audit, audit_texts
@@ -98,10 +100,24 @@ def record(
                 **shared,
                 **(origin or Origin()).columns,
                 "entry": entry,
-                "question": words.question,
-                "answer": words.answer,
-                "comment": words.comment,
-                # Not the comment: an asker who is also a reviewer could read it by guessing.
-                "searchable": normalize(f"{words.question}\n{words.answer}"),
+                **_columns(words),
             },
         )
+
+
+def mask_answers(conn: Connection, items: Select[Any], mask: Callable[[str], str]) -> None:
+    """In the entries about these items, which are given by their `seq`."""
+    for row in conn.execute(audit_texts.select().where(audit_texts.c.approval.in_(items))).all():
+        if (answer := mask(row.answer)) != row.answer:
+            masked = _columns(Words(row.question, answer, row.comment))
+            conn.execute(audit_texts.update().filter_by(entry=row.entry), masked)
+
+
+def _columns(words: Words) -> dict[str, str]:
+    return {
+        "question": words.question,
+        "answer": words.answer,
+        "comment": words.comment,
+        # Not the comment: an asker who is also a reviewer could read it by guessing.
+        "searchable": normalize(f"{words.question}\n{words.answer}"),
+    }

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.analysis.support import rule, segment
+from tests.analysis.test_model import INSULTS, model
+from tests.support.fake_llm import FakeLlm
 
 pytestmark = pytest.mark.anyio
 
@@ -60,3 +62,23 @@ async def test_a_half_that_looked_harmless_is_masked_once_its_rest_comes(desk, h
     assert half in first.findings[0].excerpt
     await desk.send(rest, rules=RULES)
     assert half.rpartition(", ")[2] not in told(desk) + desk.everything_stored()
+
+
+@pytest.mark.parametrize("seconds", [30, 0], ids=["held for a reviewer", "waiting for the model"])
+async def test_it_is_masked_in_what_waits_too(open_desk, db, seconds):
+    with FakeLlm(model(confidence=40)) as fake:
+        desk = open_desk(db, llm=fake.settings(retries=0))
+        await desk.send("That idiot is john dot smith", rules=[INSULTS], seconds=seconds)
+        await desk.send("at mail dot com", rules=[INSULTS], seconds=seconds)
+        assert "john dot smith" not in desk.everything_stored()
+        await desk.run_jobs()
+    assert [finding.excerpt for finding in desk.room().findings] == ["That idiot is [***]"]
+    assert "john dot smith" not in desk.everything_stored()
+
+
+async def test_an_id_that_ends_like_the_half_is_left_alone(desk):
+    await desk.send(f"{OPENING} 8", rules=RULES, roomId="room-8")
+    await desk.send("916 123 45 67", rules=RULES, roomId="room-8")
+    first, *_ = events = desk.events("meeting.findings")
+    assert first["findings"][0]["excerpt"] == f"{OPENING} [***]"
+    assert {event["roomId"] for event in events} == {"room-8"}
