@@ -83,9 +83,9 @@ class Roster:
         return single
 
     def _add_staff(self, accounts: Sequence[Account]) -> None:
-        emails = Counter(account.email.lower() for account in accounts)
+        emails = Counter(folded(account.email) for account in accounts)
         # Matched first, so that two people of one directory never join each other.
-        owners = [self._match(a, by_email=emails[a.email.lower()] == 1) for a in accounts]
+        owners = [self._match(a, by_email=emails[folded(a.email)] == 1) for a in accounts]
         claims = Counter(owners)
         for account, owner in zip(accounts, owners, strict=True):
             if not owner or claims[owner] > 1:
@@ -98,7 +98,7 @@ class Roster:
         self._people[person.id] = person
         self._staff_ids.add(own, person.id)
         if account.email:
-            self._emails.setdefault(account.email.lower(), set()).add(person.id)
+            self._emails.setdefault(folded(account.email), set()).add(person.id)
 
     def _namesake(self, one_id: str) -> str | None:
         """The person who is listed under this very spelling."""
@@ -126,7 +126,7 @@ class Roster:
         return self._by_email(account.email) if by_email else None
 
     def _by_email(self, email: str) -> str | None:
-        owners = self._emails.get(email.lower(), set())
+        owners = self._emails.get(folded(email), set())
         return next(iter(owners)) if len(owners) == 1 else None
 
 

@@ -42,6 +42,12 @@ def test_an_account_that_could_be_either_of_two_people_gives_neither_its_rights(
     assert roster.collisions() == ["IVAN", "ivan"]
 
 
+def test_a_sign_that_only_lowers_to_a_letter_does_not_open_an_email():
+    roster = Roster([[Account("kate", email="kate@corp.example")]])
+    assert roster.find("Kate@corp.example").id == "kate"
+    assert roster.find("\N{KELVIN SIGN}ate@corp.example") is None
+
+
 def test_a_sign_that_only_lowers_to_a_letter_is_not_that_letter():
     assert Roster([[CaselessAccount("kim")]]).find("\N{KELVIN SIGN}im") is None
     assert Roster([[CaselessAccount("Иван")]]).find("иВАН").id == "Иван"
