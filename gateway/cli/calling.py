@@ -1,4 +1,4 @@
-"""What `send` and `check` share: how to reach an endpoint and prove who we are."""
+"""What commands that take an address share: how to reach an endpoint and prove who we are."""
 
 import ssl
 from collections.abc import Callable
@@ -23,7 +23,7 @@ class Url(click.ParamType[str]):
         except ValidationError:
             self.fail("give a full address, such as https://ai.corp.example", param, ctx)
         if url.username or url.password:
-            self.fail("AGIL takes no credentials in a URL; see --key-env", param, ctx)
+            self.fail("leave the credentials out of the address", param, ctx)
         return str(url)
 
 

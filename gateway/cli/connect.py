@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gateway.cli.calling import Url
 from gateway.cli.doctor import show
 from gateway.cli.options import chosen_tenant, with_settings
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.option("--tenant", help="Needed if there are several.")
-@click.option("--url", help="AGIL's server.  [default: the tenant's agil.url]")
+@click.option("--url", type=Url(), help="AGIL's server.  [default: the tenant's agil.url]")
 @click.option("--yes", "-y", is_flag=True, help="Apply the changes without asking.")
 @with_settings
 def command(settings: "Settings", tenant: str | None, url: str | None, yes: bool) -> None:
@@ -31,8 +32,6 @@ def command(settings: "Settings", tenant: str | None, url: str | None, yes: bool
     ours = settings.tenants[name]
     if not (address := url or ours.agil.url):
         raise click.UsageError(f"pass --url, or set url in [tenants.{name}.agil]")
-    if not address.startswith(("https://", "http://")):
-        raise click.BadParameter("it must start with https:// or http://", param_hint="--url")
 
     async def call(patch: "Json | None" = None) -> "Json":
         try:
