@@ -48,11 +48,18 @@ class RouteAuth(Section):
 
     @model_validator(mode="after")
     def _something_is_required(self) -> Self:
-        if self.bearer_only and not self.bearer_keys:
-            raise ValueError("bearer_only needs bearer_keys")
-        if not self.bearer_only and not self.hmac_secrets:
-            raise ValueError("hmac_secrets is empty: name a variable, or set bearer_only")
+        if gap := self.gap:
+            raise ValueError(gap)
         return self
+
+    @property
+    def gap(self) -> str | None:
+        """Why these keys would let a request in without what they promise to ask of it."""
+        if self.bearer_only and not self.bearer_keys:
+            return "bearer_only needs bearer_keys"
+        if not self.bearer_only and not self.hmac_secrets:
+            return "hmac_secrets is empty: name a variable, or set bearer_only"
+        return None
 
 
 class AuthSettings(RouteAuth):
@@ -61,6 +68,14 @@ class AuthSettings(RouteAuth):
     analysis: RouteAuth | None = None
     knowledge: RouteAuth | None = None
     assistant: RouteAuth | None = None
+
+    @model_validator(mode="after")
+    def _no_route_is_left_open(self) -> Self:
+        """Two tables that are each sound may require nothing together."""
+        for route in ("analysis", "knowledge", "assistant"):
+            if gap := self.for_route(route).gap:
+                raise ValueError(f"{route}: {gap}")
+        return self
 
     def for_route(self, route: str) -> RouteAuth:
         own: RouteAuth | None = getattr(self, route)

@@ -8,6 +8,7 @@ from gateway.errors import ConfigError
 from rag_index.understanding import Glossary
 
 SMALLEST = '[[tenants.acme.sources]]\nnamespace = "кадры"\npath = "docs"\naudience = ["staff"]\n'
+BEARER_ONLY = '[tenants.acme.auth]\nbearer_only = true\nbearer_keys = ["KEY"]\n'
 GLOSSARY = "[tenants.acme.glossary]\n"
 
 
@@ -59,6 +60,11 @@ def test_keys_may_be_in_any_case(saved):
         (SMALLEST * 2, "give each its own name"),
         ("[tenants.acme.auth]\nhmac_secrets = []", "hmac_secrets is empty"),
         ("[tenants.acme.auth]\nknowledge.bearer_only = true", "needs bearer_keys"),
+        (BEARER_ONLY + "knowledge.bearer_keys = []", "knowledge: bearer_only needs bearer_keys"),
+        (
+            BEARER_ONLY + "hmac_secrets = []\nanalysis = { bearer_only = false, bearer_keys = [] }",
+            "analysis: hmac_secrets is empty",
+        ),
         (GLOSSARY + '"кит" = ""', "glossary.кит: give a word"),
         (GLOSSARY + '"кит, ?" = "комплект"', "glossary.кит, .*: give a word"),
         (SMALLEST + 'name = "Staff handbook"', 'name: use only letters.*"staff-handbook"'),
