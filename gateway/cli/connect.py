@@ -25,6 +25,7 @@ def command(settings: "Settings", tenant: str | None, url: str | None, yes: bool
 
     Applying needs the tenant's admin key. Exits with 1 if a difference remains.
     """
+    from gateway.config.base import encrypted
     from gateway.contract.admin import AdminError
     from gateway.doctor import agil, connection
 
@@ -32,6 +33,10 @@ def command(settings: "Settings", tenant: str | None, url: str | None, yes: bool
     ours = settings.tenants[name]
     if not (address := url or ours.agil.url):
         raise click.UsageError(f"pass --url, or set url in [tenants.{name}.agil]")
+    try:
+        encrypted(address)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--url") from None
 
     async def call(patch: "Json | None" = None) -> "Json":
         try:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, HttpUrl, field_validator
 
-from gateway.config.base import SecretName, Section, secret
+from gateway.config.base import SecretName, Section, encrypted, secret
 
 Role = Literal["host", "moderator", "guest"]  # The contract is too slow to import for one name.
 
@@ -13,7 +13,8 @@ class AgilSettings(Section):
     """AGIL's admin API and webhooks. Both are optional."""
 
     url: str | None = None
-    """The address of AGIL's server, such as `https://calls.corp.example`."""
+    """The address of AGIL's server, such as `https://calls.corp.example`. It is sent the admin key,
+    so `http://` is allowed only for `localhost`."""
     admin_key: SecretName = "AGIL_ADMIN_KEY"
     """The variable with the tenant's API key. `connect` needs it. If `serve` has it too, it reads
     the end of each meeting."""
@@ -25,7 +26,7 @@ class AgilSettings(Section):
     def _address(cls, url: str) -> str:
         if (parsed := HttpUrl(url)).username or parsed.password:
             raise ValueError("leave the credentials out: the key goes in the variable admin_key")
-        return str(parsed).rstrip("/")
+        return encrypted(str(parsed).rstrip("/"))
 
     def webhook_secret_values(self) -> list[str]:
         return [value for name in self.webhook_secrets if (value := secret(name))]

@@ -5,6 +5,7 @@ import re
 import ssl
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -78,6 +79,15 @@ def _variable_name(name: str) -> str:
 
 SecretName = Annotated[str, AfterValidator(_variable_name)]
 """The environment variable that holds a secret. Read it with `secret`."""
+
+
+def encrypted(url: str) -> str:
+    """For an address that is sent a secret. Plain HTTP will do only within this machine."""
+    parts = urlsplit(url)
+    is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+    if not (is_local or (parts.scheme == "https" and parts.hostname)):
+        raise ValueError("must be an address that starts with https://")
+    return url
 
 
 def secret(name: str) -> str | None:

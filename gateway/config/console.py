@@ -1,14 +1,11 @@
 """The `[console]` section."""
 
 from collections.abc import Collection, Mapping
-from typing import Literal, Self
-from urllib.parse import urlsplit
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from gateway.config.base import SecretName, Section
-
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+from gateway.config.base import SecretName, Section, encrypted
 
 
 class Grant(Section):
@@ -34,7 +31,7 @@ class OidcSettings(Section):
     """Signing in through an OpenID Connect provider. Its redirect address is
     `PUBLIC_URL/console/oidc/callback`."""
 
-    issuer: str
+    issuer: Annotated[str, AfterValidator(encrypted)]
     """The provider's issuer, exactly as its tokens name it."""
     client_id: str = Field(min_length=1)
     """The gateway's name at the provider."""
@@ -51,15 +48,6 @@ class OidcSettings(Section):
     must not be able to edit it."""
     grants: list[Grant] = Field(min_length=1)
     """Someone in none of these groups is not let in."""
-
-    @field_validator("issuer")
-    @classmethod
-    def _encrypted(cls, issuer: str) -> str:
-        parts = urlsplit(issuer)
-        local = parts.scheme == "http" and parts.hostname in _LOOPBACK
-        if not (local or (parts.scheme == "https" and parts.hostname)):
-            raise ValueError("must be an address that starts with https://")
-        return issuer
 
 
 class ConsoleSettings(Section):

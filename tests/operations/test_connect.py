@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from gateway.checker import samples
 from gateway.cli import main
 from gateway.config import load
+from gateway.config.agil import AgilSettings
 from gateway.contract import Route
 from gateway.doctor import agil_settings, connection
 from tests.support.fake_agil import FakeAgil
@@ -135,6 +136,20 @@ def test_one_tenants_admin_key_is_never_used_for_another(agil, tmp_path):
     assert agil.requests == []
     configure(agil, f'{other}agil.admin_key = "OTHER_KEY"\n[tenants.third]')
     assert len(load(tmp_path / "gateway.toml").tenants) == 3
+
+
+def test_the_admin_key_is_never_sent_in_the_clear(agil):
+    # The stand-in also answers at this name, which is not one of the names that are let through.
+    plain = agil.url.replace("127.0.0.1", "[::ffff:127.0.0.1]")
+    assert "starts with https://" in connect("--url", plain, "--yes").output
+    Path("gateway.toml").write_text(Path("gateway.toml").read_text().replace(agil.url, plain))
+    assert "starts with https://" in connect("--yes").output
+    assert agil.requests == []
+
+
+def test_the_address_that_is_checked_is_the_one_that_is_called():
+    with pytest.raises(ValueError, match="starts with https://"):
+        AgilSettings(url="http://calls.corp.example\\@localhost")
 
 
 def test_each_failure_names_its_cause(agil, tmp_path, monkeypatch):
