@@ -21,7 +21,7 @@ from gateway.calls.schedule import Call
 from gateway.calls.tenant import AgilTenant, AnalysisConfig
 from gateway.calls.unread import unread
 from gateway.contract import AnalysisRequest, Participant, Segment
-from gateway.contract.admin import ENCRYPTED, GONE, AdminError
+from gateway.contract.admin import ENCRYPTED, GONE, RATE_LIMITED, AdminError
 from gateway.runtime import DAY, Clock
 from gateway.storage import Database
 from gateway.storage.leases import Attempt, Lease, work_off
@@ -133,11 +133,20 @@ class Follower:
 
         await self.db.run(partial(self._record_end, call))
         await self.consent.check()  # Or AGIL would be handed words that it has just erased.
-        await self.agil.admin.rerun(call.room_id)
+        await self._rerun(call)
         # AGIL answers 200 also when it could not reach us, and then keeps its own notes.
         if (await self._room(call)).is_handed_over or call.reruns + 1 >= _MOST_RERUNS:
             return self._ended(call)
         return self._later(call, _RETRY_SECONDS, reruns=call.reruns + 1)
+
+    async def _rerun(self, call: Call) -> None:
+        """One that fails counts as a try too, or the minutes would wait for it."""
+        try:
+            await self.agil.admin.rerun(call.room_id)
+        except AdminError as error:
+            if error.status in (GONE, ENCRYPTED, RATE_LIMITED):
+                raise
+            log.warning("rerun failed", extra={"tenant": self.agil.name, "cause": str(error)})
 
     def _ended(self, call: Call) -> Attempt:
         def conclude(conn: Connection) -> None:

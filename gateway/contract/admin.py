@@ -17,6 +17,7 @@ Json = dict[str, Any]
 
 GONE, ENCRYPTED = 404, 409
 """The statuses with which AGIL says so of a room."""
+RATE_LIMITED = 429
 
 _TIMEOUT = 15
 _RERUN_TIMEOUT = 70  # AGIL waits for the gateway twice, for up to 30 s.

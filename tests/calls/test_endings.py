@@ -9,6 +9,7 @@ from gateway.analysis.speech import segment_key
 from gateway.calls.unread import unread
 from gateway.contract import Segment
 from tests.analysis.support import rule, segment
+from tests.support.fake_agil import Refused
 from tests.support.fake_llm import FakeLlm
 from tests.support.loopback import Answer
 
@@ -215,6 +216,21 @@ def test_a_rerun_that_did_not_reach_the_gateway_is_tried_again_but_not_for_ever(
         pair.wait(200, rounds=10)
         assert (room.batches, room.provider) == ((2, "agil-gateway") if recovers else (3, "local"))
     assert len(pair.letters()) == 2
+
+
+def test_a_rerun_that_agil_fails_counts_as_a_try(pair, monkeypatch):
+    room, tries = pair.call(), []
+
+    def fail():
+        tries.append(pair.clock())
+        raise Refused(504, "gateway_timeout")
+
+    monkeypatch.setattr(room, "rerun", fail)
+    pair.talk(room, "anna", MERGER)
+    pair.hang_up(room)
+    pair.wait(200, rounds=10)
+    assert len(tries) == 3
+    assert MERGER in pair.minutes()["anna"]
 
 
 def test_agils_rate_limit_and_outages_only_delay_the_minutes(pair):
