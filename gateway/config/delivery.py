@@ -20,7 +20,8 @@ _MAILBOX = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63})
 
 def is_mailbox(text: str) -> bool:
     """One bare address: no display name, second recipient or line break can ride along."""
-    return _MAILBOX.fullmatch(text) is not None
+    # The mail library would decode `=?…?=`, which can spell any of them.
+    return _MAILBOX.fullmatch(text) is not None and "=?" not in text
 
 
 def _mailbox(text: str) -> str:

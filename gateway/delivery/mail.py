@@ -69,7 +69,8 @@ class MailChannel:
         letter = EmailMessage()
         letter["From"] = self._settings.sender
         letter["To"] = notice.to
-        letter["Subject"] = notice.headline
+        # The library would decode `=?…?=` in a room's name, and a line break in it starts a header.
+        letter["Subject"] = notice.headline.replace("=?", "= ?")
         letter["Date"] = formatdate(self._clock())
         letter["Message-ID"] = f"<{message.id}@{self._settings.sender.partition('@')[2]}>"
         letter["Auto-Submitted"] = "auto-generated"

@@ -96,6 +96,7 @@ async def test_each_reviewer_gets_one_letter_and_no_text_adds_a_recipient(post, 
     boxes = await smtp()
     office = post(boxes.settings(reviewers=["hr@corp.example"]))
     forged = ["a@corp.example\r\nBcc: b@corp.example", "a@corp.example, b@corp.example", ""]
+    forged.append("=?utf-8?q?b=40corp.example=2C_a?=@corp.example")
     office.notify(
         "K7\r\nBcc: b@corp.example", emails=["hr@corp.example", "o@corp.example", *forged]
     )
@@ -103,6 +104,17 @@ async def test_each_reviewer_gets_one_letter_and_no_text_adds_a_recipient(post, 
 
     assert [to for to, _ in boxes.letters] == [["hr@corp.example"], ["o@corp.example"]]
     assert not any(letter["Bcc"] for _, letter in boxes.letters)
+
+
+async def test_a_rooms_name_that_looks_encoded_adds_no_header(post, smtp):
+    boxes = await smtp()
+    office, room = post(boxes.settings()), "=?utf-8?q?Plans=0D=0AReply-To:_b@corp.example?="
+    with office.db.write() as conn:
+        office.outbox.notify_host(conn, "acme", "anna@corp.example", room, LINK, ())
+    await office.deliver()
+
+    [(_, letter)] = boxes.letters
+    assert (letter["Reply-To"], letter.get_content().split()[-2:]) == (None, [f"{room}:", LINK])
 
 
 async def test_only_a_mailbox_that_does_not_exist_is_given_up(post, smtp, clock):
