@@ -67,9 +67,10 @@ def compose(
     notes, summary = record.notes.shown(), rendering.whole_summary(record.notes)
     listed = {name: [entry(n) for n in notes if n.kind == kind] for kind, name in _SECTIONS.items()}
     # With no model, the summary quotes the items, which are already above it.
-    items = tuple(entry.text for entries in listed.values() for entry in entries)
+    items = [note for note in notes if note.kind in _SECTIONS]
+    above = {_line(form) for note in items for form in (note.text, rendering.attributed(note))}
     lines = filter(None, map(_line, summary.splitlines()))
-    listed["summary"] = [Entry(line) for line in lines if not line.endswith(items)]
+    listed["summary"] = [Entry(line) for line in lines if line not in above]
     began, ended = when(record.began_at, "d MMMM y, HH:mm"), when(record.spoke_until, "HH:mm")
     facts = [f"{began}–{ended} (UTC{when(record.began_at, 'xxx')})"]
     if names := sorted({*speakers, *(note.name for note in notes)} - {""}):

@@ -11,7 +11,7 @@ from lxml import html
 from markdown_it import MarkdownIt
 
 from gateway.accounts.reviewers import Role
-from gateway.analysis.notes.note import Note
+from gateway.analysis.notes.note import UNPLACED, Note, Paragraph
 from gateway.analysis.notes.running import RunningNotes
 from gateway.analysis.store import StoredMeeting
 from gateway.minutes import FORMATS
@@ -122,8 +122,16 @@ def test_word_takes_control_characters_and_russian():
     assert "Решения" in text
 
 
-def minutes_of(said):
-    notes = RunningNotes(notes=[Note("n-0", "decision", said, 1, "p1", said, 0, 0, 0)])
+def test_the_summary_leaves_out_only_what_repeats_an_item():
+    longer = f"The board has seen the audit. {MERGER}"
+    prose = [Paragraph(text, text, UNPLACED, 5, 5) for text in (MERGER, longer)]
+    decisions, summary = minutes_of(MERGER, prose).sections
+    assert [entry.text for entry in (*decisions.entries, *summary.entries)] == [MERGER, longer]
+
+
+def minutes_of(said, paragraphs=()):
+    decision = Note("n-0", "decision", said, 1, "p1", said, 0, 0, 0)
+    notes = RunningNotes(notes=[decision], paragraphs=paragraphs)
     record = StoredMeeting(Meeting("acme", "room", "id", said), "ru", 0, 0, 0, notes, 0)
     return compose(record, [said], "ru", UTC)
 
