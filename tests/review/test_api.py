@@ -101,6 +101,13 @@ def test_a_malformed_approval_approves_nothing(desk, body, cause):
     assert desk.listed(status="pending") == [item]
 
 
+def test_an_edit_that_is_put_in_the_address_approves_nothing(desk):
+    item = desk.hold()
+    reply = desk.http(desk.vera).post(f"/approvals/{item}/approve?editedContent=Text")
+    assert reply.status_code == 400 and "editedContent" in reply.json()["error"]
+    assert desk.listed(status="pending") == [item]
+
+
 def test_each_decision_of_a_batch_stands_on_its_own(desk):
     ids = [desk.hold(f"Case {number}?") for number in range(5)]
     decisions = [

@@ -123,11 +123,9 @@ class Endpoint:
         reviewer.require(self.permission)
         if any("\0" in value for value in request.path_params.values()):
             raise Refusal(400, "the address has a NUL character")
-        query = body = None
-        if self.query:
-            # An empty parameter is an absent one, as a form or a template leaves it.
-            given = {name: value for name, value in request.query_params.items() if value}
-            query = _parsed(self.query, to_json(given))
+        # An empty parameter is an absent one, as a form or a template leaves it.
+        given = {name: value for name, value in request.query_params.items() if value}
+        query, body = _parsed(self.query or Model, to_json(given)), None
         if self.body:
             raw = await request.app.state.bodies.read(request, self.max_bytes)
             body = _parsed(self.body, raw.removeprefix(b"\xef\xbb\xbf").strip() or b"{}")
