@@ -4,10 +4,13 @@ import pytest
 
 from gateway.review.paging import Paging
 from tests.console.support import SICK_DAYS, admin, held, signed_in
+from tests.support.fake_llm import FakeLlm
 
 pytestmark = pytest.mark.anyio
 
+BOX = "//textarea[@name='text']/text()"
 TICKED = "//input[@name='passage'][@checked]/@value"
+UNTOUCHED = "//input[@name='untouched']/@value"
 
 
 def only_answer(site):
@@ -30,6 +33,39 @@ async def test_a_reviewer_searches_and_answers_from_another_passage(site):
     await person.do(path, "edit", choosing="", passage=other, text=text, reusable="on")
     assert [each.id for each in only_answer(site).answer.passages] == [other]
     assert "gym" in (await site.ask(SICK_DAYS, "olga")).reply.answer
+
+
+async def test_a_second_passage_replaces_the_text_of_the_first_unless_it_was_edited(site):
+    person, path = await signed_in(site, admin(site)), await held(site)
+
+    async def press(page, action, query="", added="", **fields):
+        untouched = page.tree.xpath(UNTOUCHED)
+        form = {"text": page.value(BOX) + added, "untouched": untouched, "choosing": ""}
+        return await person.do(path + query, action, **form, **fields)
+
+    found = await press(await person.open(path), "search", find="gym membership")
+    first, second = found.tree.xpath("//details//input[@name='passage']/@value")[:2]
+    wanted = (await press(found, "quote", f"?passage={second}")).value(BOX)
+    page = await press(await press(found, "quote", f"?passage={first}"), "search", find="gym")
+    assert page.value(BOX) != wanted
+    assert (await press(page, "quote", f"?passage={second}")).value(BOX) == wanted
+    edited = await press(page, "quote", f"?passage={second}", added=" Ask HR.")
+    assert edited.value(BOX).strip() == f"{page.value(BOX).strip()} Ask HR."
+
+
+async def test_a_passage_replaces_a_redraft_of_other_sources(open_site):
+    text = "You can take 5 paid sick days a year without a doctor's note."
+    with FakeLlm({"answer": []}) as fake:
+        async with open_site(llm=fake.settings()) as site:
+            person, path = await signed_in(site, admin(site)), await held(site)
+            fake.will({"answer": [{"sources": [1], "text": text}]})
+            page = await person.do(path, "redraft", find="gym membership")
+            assert page.value(BOX).strip() == text
+            other = page.tree.xpath("//details//input[@name='passage']/@value")[0]
+            form = {"text": text, "untouched": page.tree.xpath(UNTOUCHED)}
+            page = await person.do(f"{path}?passage={other}", "quote", **form)
+
+    assert "gym" in page.value(BOX)
 
 
 async def test_unticking_the_source_sends_the_draft_without_it(site):

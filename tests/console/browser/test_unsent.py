@@ -85,6 +85,19 @@ async def test_a_reload_and_another_language_keep_the_text_of_every_box(site, wi
     await expect(page.locator("[name=comment]")).to_have_value("Out of date")
 
 
+async def test_a_passage_that_was_only_tried_is_not_typed_text(site, window):
+    page = await reading(site, window)
+    asked, texts = questions(page, agree=False), []
+    await page.get_by_text("Other passages").click()
+    for place in (0, 1):
+        async with page.expect_navigation():
+            await button(page, "Answer from this").nth(place).click()
+        await ready(page)
+        texts.append(await page.locator("#text").input_value())
+    await expect(given_back(page)).to_have_count(0)
+    assert (len(set(texts)), asked) == (2, [])
+
+
 async def test_text_that_was_sent_is_not_kept(site, window):
     page, _ = await editing(site, window)
     item, asked = page.url, questions(page, agree=True)

@@ -23,8 +23,12 @@ from rag_index.hashing import digest
 
 
 def show(
-    request: ConsoleRequest, redrafted: str | None = None, quoted: str | None = None
+    request: ConsoleRequest, offered: str | None = None, quoted: str | None = None
 ) -> Response:
+    """`offered` goes into the edit box, and does not count as typed until it is changed.
+
+    The passage with the id `quoted` becomes the only chosen one.
+    """
     detail = _detail(request)
     if not detail.item.status.is_open:
         request.form = Fields()  # It was for the open item.
@@ -35,7 +39,8 @@ def show(
         handover=_handover(detail),
         carried=as_query(_filter(request, detail.item)),
         # What was typed survives a refusal, such as when a colleague decided first.
-        edited=redrafted or _typed(request, detail),
+        edited=offered or _typed(request, detail),
+        offered=offered,
         choice=_choice(request, detail, quoted),
         added=added,
         can_redraft=_can_redraft(request, detail),
@@ -115,7 +120,8 @@ def quote(request: ConsoleRequest) -> Response:
         found := request.review.queue.search_for(request.reviewer, request.part("id"), "", wanted)
     ):
         raise request.refusal(409, "problem.bad_passage")
-    return show(request, _typed(request, _detail(request)) or found[0].text, found[0].id)
+    # A text that was only offered must go, or it would pass under the rights of this passage.
+    return show(request, None if "text" in request.typed else found[0].text, found[0].id)
 
 
 def compare(request: ConsoleRequest) -> Response:
