@@ -97,7 +97,6 @@ def _rehearse(settings: Settings, style: logs.LogFormat) -> None:
     asyncio.run(_worker(settings, style).state.gateway.aclose())
 
 
-@collector.paused()
 def _bound(config: uvicorn.Config) -> socket.socket:
     try:
         return config.bind_socket()
@@ -106,6 +105,7 @@ def _bound(config: uvicorn.Config) -> socket.socket:
         raise ConfigError(f"cannot listen on {address}: give another --host or --port") from None
 
 
+@collector.paused()
 def _worker(settings: Settings, style: logs.LogFormat) -> Starlette:
     from gateway import bootstrap
     from gateway.web.app import create_app
