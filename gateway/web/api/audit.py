@@ -1,14 +1,19 @@
 """The audit log."""
 
 from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING
 
 from pydantic import AwareDatetime, Field
 from starlette.responses import StreamingResponse
 
+from gateway.accounts.reviewers import Reviewer
 from gateway.audit import AuditAction
 from gateway.review.audit_log import AuditFilter
 from gateway.web.api.endpoint import Call, Endpoints, Model
 from gateway.web.api.models import AuditEntry, Paged, PageQuery
+
+if TYPE_CHECKING:
+    from gateway.bootstrap import Gateway
 
 ENDPOINTS = Endpoints("Audit")
 
@@ -53,10 +58,14 @@ def search_audit(call: Call[AuditQuery, None]) -> AuditPage:
 @ENDPOINTS.add("GET", "/audit/export", query=AuditSearch, reply=AuditEntry, media_type=JSON_LINES)
 async def export_audit(call: Call[AuditSearch, None]) -> StreamingResponse:
     """Download every matching entry as JSON Lines, oldest first."""
-    batches = call.gateway.review.audit.export(call.reviewer, call.query.which)
+    return json_lines(call.gateway, call.reviewer, call.query.which)
+
+
+def json_lines(gateway: "Gateway", reviewer: Reviewer, which: AuditFilter) -> StreamingResponse:
+    batches = gateway.review.audit.export(reviewer, which)
 
     async def lines() -> AsyncIterator[str]:
-        while (batch := await call.gateway.db.call_aside(lambda: next(batches, None))) is not None:
+        while (batch := await gateway.db.call_aside(lambda: next(batches, None))) is not None:
             yield "".join(AuditEntry.of(entry).model_dump_json() + "\n" for entry in batch)
 
     headers = {"content-disposition": 'attachment; filename="audit.jsonl"'}

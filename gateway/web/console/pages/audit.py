@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice
 
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
 from gateway.audit import AuditAction, Words
 from gateway.review.audit_log import AuditFilter, LogEntry, actor_name
 from gateway.review.paging import Paging
-from gateway.web.api.audit import JSON_LINES
-from gateway.web.api.models import AuditEntry
+from gateway.web.api.audit import json_lines
 from gateway.web.console import spreadsheet
 from gateway.web.console.i18n import Translator
 from gateway.web.console.request import ConsoleRequest
@@ -40,12 +39,7 @@ def show(request: ConsoleRequest) -> Response:
 
 
 def export_lines(request: ConsoleRequest) -> Response:
-    batches = request.review.audit.export(request.reviewer, _chosen(request))
-    lines = (
-        "".join(AuditEntry.of(entry).model_dump_json() + "\n" for entry in batch)
-        for batch in batches
-    )
-    return StreamingResponse(lines, headers=_saved_as("audit.jsonl"), media_type=JSON_LINES)
+    return json_lines(request.gateway, request.reviewer, _chosen(request))
 
 
 def export_sheet(request: ConsoleRequest) -> Response:
@@ -55,7 +49,8 @@ def export_sheet(request: ConsoleRequest) -> Response:
         raise request.refusal(400, "audit.too_many", n=MAX_SHEET_ROWS)
     widths = {request.t(f"audit.{column}"): width for column, width in _WIDTHS.items()}
     content = spreadsheet.workbook(widths, (list(_cells(request.t, entry)) for entry in entries))
-    return Response(content, headers=_saved_as("audit.xlsx"), media_type=spreadsheet.MEDIA_TYPE)
+    saved_as = {"content-disposition": 'attachment; filename="audit.xlsx"'}
+    return Response(content, headers=saved_as, media_type=spreadsheet.MEDIA_TYPE)
 
 
 def _cells(t: Translator, entry: LogEntry) -> Iterator[spreadsheet.Value]:
@@ -90,10 +85,6 @@ def _midnight(request: ConsoleRequest, name: str, later: timedelta = timedelta()
         ).timestamp()
     except (ValueError, OverflowError):
         raise request.refusal(400, "problem.not_a_date", typed=typed[:40]) from None
-
-
-def _saved_as(name: str) -> dict[str, str]:
-    return {"content-disposition": f'attachment; filename="{name}"'}
 
 
 PAGES = [
