@@ -1,4 +1,4 @@
-"""Meetings' notes and findings. AGIL makes no call at the end, so the last are only here."""
+"""Meetings' notes and findings."""
 
 from pydantic import Field
 
