@@ -135,6 +135,9 @@ class Tokens:
             owner = account(conn, by, name)
             if owner.disabled:
                 raise Declined(Denial.DISABLED, name=owner.name)
+            # A password would let its owner in after the identity provider has shut them out.
+            if purpose is Purpose.PASSWORD and owner.external_id:
+                raise Declined(Denial.INVALID, cause=f"{owner.name} uses company sign-in")
             if not is_token:
                 conn.execute(reviewer_secrets.delete().where(_secrets_of(owner, purpose)))
             row = {

@@ -91,6 +91,12 @@ def test_an_identity_provider_cannot_take_over_or_revive_an_account(desk, declin
         accounts.admit(claimed, "oidc")
 
 
+def test_an_account_with_company_sign_in_gets_no_password(desk, declined):
+    claimed = Reviewer(f"sso.{desk.tenant}", desk.tenant, Role.APPROVER, external_id=desk.tenant)
+    with declined(Denial.INVALID):
+        desk.tokens.password_link(None, desk.accounts.admit(claimed, "oidc").name)
+
+
 def test_a_renamed_account_keeps_its_token_and_its_work(desk, declined):
     name, token = f"new.{desk.tenant}", desk.tokens.issue_token(None, desk.vera.name)
     desk.approve(item := desk.hold(), desk.vera)

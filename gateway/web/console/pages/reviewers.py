@@ -94,7 +94,6 @@ def show_link(request: ConsoleRequest) -> Response:
 
 
 def _password_link(request: ConsoleRequest, account: Reviewer) -> Response:
-    # A password would let its owner in after the identity provider has shut them out.
     if account.external_id or not request.gateway.settings.console.passwords:
         request.warn(request.t("password.off"))
         return request.redirect(_address(request, account))
