@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import SplitResult, urlsplit
 
 from pydantic import (
     BaseModel,
@@ -118,6 +119,20 @@ class TenantSettings(PeopleSettings):
         for key, count in Counter(source.key for source in sources).items():
             if count > 1:
                 raise ValueError(f"{count} sources are called {key!r}: give each its own name")
+        return sources
+
+    @field_validator("sources")
+    @classmethod
+    def _one_wiki_to_a_host(cls, sources: list[SourceSettings]) -> list[SourceSettings]:
+        """A wiki's groups are named after its host, so one's `hr` would open the other's pages."""
+        first: dict[str | None, SplitResult] = {}
+        for wiki in (each.confluence for each in sources if each.confluence):
+            site = urlsplit(wiki.url.rstrip("/").lower())._replace(scheme="")
+            if wiki.groups == "wiki" and first.setdefault(site.hostname, site) != site:
+                raise ValueError(
+                    f"two Confluence sites are on {site.hostname}, and their groups would mix: "
+                    'reach each by its own host name, or set groups = "directory"'
+                )
         return sources
 
 

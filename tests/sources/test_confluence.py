@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from gateway.config import TenantSettings
 from gateway.config.sources import ConfluenceSettings
 from rag_index.sources import web
 from tests.formats.files import texts
@@ -155,6 +156,21 @@ def test_a_wiki_group_is_not_the_directory_group_of_the_same_name(company, wiki)
     wiki.configure(groups="directory", space_rights=False)
     company.sync_all()
     assert (company.readable("boris"), company.readable("vera")) == (set(), {"Wiki pay"})
+
+
+@pytest.mark.parametrize("other", ["https://corp.example/legal", "https://corp.example:8443/wiki"])
+def test_two_sites_on_one_host_are_refused_because_their_groups_would_mix(other):
+    def tenant(url, **more):
+        wikis = {"url": "https://corp.example/wiki"}, {"url": url, **more}
+        sources = [
+            {"namespace": f"n{n}", "audience": ["staff"], "confluence": wiki | {"spaces": ["HR"]}}
+            for n, wiki in enumerate(wikis)
+        ]
+        return TenantSettings(sources=sources)
+
+    with pytest.raises(ValueError, match="groups would mix"):
+        tenant(other)
+    assert tenant(other, groups="directory") and tenant("https://CORP.example/wiki/")
 
 
 def test_attachments_have_the_rights_of_their_page_even_when_they_cannot_be_listed(company, wiki):
