@@ -17,7 +17,8 @@ def verdict_text(verdict: Verdict, question: Question) -> str:
     """The caller adds the sources or the status link."""
     if verdict.answer:
         note = say("reply.released", question.language) if verdict.is_released else ""
-        return "\n\n".join(filter(None, (verdict.answer.text, note)))
+        # The note goes first, because a long reply is cut from its end.
+        return "\n\n".join(filter(None, (note, verdict.answer.text)))
     keys = ["queue_full" if verdict.queue_is_full else verdict.outcome]
     if verdict.outcome is Outcome.NOT_FOUND and verdict.suggestions:
         keys = ["no_sure_answer"]

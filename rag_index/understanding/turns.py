@@ -24,6 +24,9 @@ _ASKS = (
 )
 _ASKING = frozenset(words("сколько когда где куда кто какой какая какие when where who much many"))
 _SECOND_HALF = re.compile(rf"(?i)(?:,? +(?=(?:и|and) (?:{_ASKS})\b)|(?<=\?) +(?=(?:и|а|and) ))")
+# With no "and" between them, both must open as questions do: the first may be only «есть минутка?»
+_OPENS = r"(?:как\w*|когда|где|куда|кто|кому|что|сколько|how|what|when|where|who|which)\b"
+_TWO_IN_A_ROW = re.compile(rf"(?i)({_OPENS}(?: +[^ ?]+){{2,}}\?) +({_OPENS}.+)")
 
 
 def is_follow_up(question: str) -> bool:
@@ -52,5 +55,6 @@ def halves(question: str) -> list[str]:
     """The two questions that it joins, or itself."""
     if len(question) > _MOST_CHARS:
         return [question]
-    parts = _SECOND_HALF.split(question, maxsplit=1)
+    both = _TWO_IN_A_ROW.fullmatch(question)
+    parts = list(both.groups()) if both else _SECOND_HALF.split(question, maxsplit=1)
     return parts if all(terms(without_fillers(part)) for part in parts) else [question]

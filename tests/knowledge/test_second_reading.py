@@ -109,7 +109,7 @@ async def test_a_late_reading_releases_the_answer_as_automatic_and_earns_nothing
     assert "ZEBRA77" in page
     assert "No person has seen it" in page
     assert "ZEBRA77" in again.reply.answer
-    assert "No person has seen it" in again.reply.answer
+    assert "No person has seen it" in again.reply.answer[:100]  # the least `maxAnswerChars`
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,15 @@ def test_a_question_is_split_only_where_it_asks_two_things():
         "какие суточные",
         "и когда сдавать отчёт",
     ]
-    for whole in ("кто и когда подписывает", "terms and conditions", "логин и пароль от вайфая"):
+    for both in (
+        ["Какие суточные в Казани?", "Когда сдавать отчёт?"],
+        ["How do I get a laptop?", "Who approves the purchase?"],
+    ):
+        assert halves(" ".join(both)) == both
+    for whole in (
+        *("кто и когда подписывает", "terms and conditions", "логин и пароль от вайфая"),
+        *("Есть минутка? Как оформить отпуск?", "Как дела? Где взять справку?"),
+    ):
         assert halves(whole) == [whole]
 
 
