@@ -4,6 +4,7 @@ Small: a tenth of the folder's pages, 100 held answers, and short inputs.
 """
 
 import itertools
+import json
 import random
 import re
 import shutil
@@ -20,7 +21,8 @@ import httpx
 from benchmarks.load import site
 from benchmarks.load.site import TENANT, Site
 from gateway.checker import samples
-from gateway.contract import SIGNATURE_HEADER, Route, sign
+from gateway.contract import SIGNATURE_HEADER, Route, events, sign
+from gateway.minutes.files import FORMATS
 from rag_index import formats
 from rag_index.text import sentences
 from tests.support.processes import serve
@@ -37,7 +39,7 @@ audience = ["everyone"]
 """
 _PAGES = (
     *("", "trust", "knowledge", "knowledge/answers", "knowledge/sources", "meetings", "overview"),
-    *("audit", "audit.jsonl", "audit.xlsx", "reviewers", "playground"),
+    *("audit", "audit.jsonl", "audit.xlsx", "reviewers", "playground", "meetings/room?id=room"),
 )
 _LISTS = (
     "approvals",
@@ -74,6 +76,8 @@ class Tour:
         random.Random(0).shuffle(said)
         self.sentences = itertools.cycle(said)
         self.held: list[str] = []
+        self.questions: dict[str, str] = {}
+        self.approved: list[str] = []
         self.http = httpx.Client(trust_env=False, timeout=60, follow_redirects=True)
 
     def text(self, count: int = 1) -> str:
@@ -95,9 +99,17 @@ class Tour:
             Route.KNOWLEDGE, samples.knowledge(TENANT, user, text, user, locale="en")
         )
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, room: str | None = None) -> None:
         user = uuid.uuid4().hex
-        self.signed(Route.ASSISTANT, samples.assistant(TENANT, user, text, user, locale="en"))
+        request = samples.assistant(TENANT, room or user, text, user, locale="en")
+        self.signed(Route.ASSISTANT, request)
+
+    def announce(self) -> None:
+        now, about = int(time.time() * 1000), {"tenantId": TENANT, "roomId": "room"}
+        body = json.dumps({"id": uuid.uuid4().hex, "type": events.JOINED, "ts": now} | about)
+        signature = events.sign_event(site.SECRET, str(now), body.encode())
+        headers = {SIGNATURE_HEADER: signature, events.TIMESTAMP_HEADER: str(now)}
+        self.call("POST", events.EVENTS_PATH, content=body, headers=headers)
 
     def analyse(self) -> None:
         speech = [(f"Speaker {n % 4}", self.text()) for n in range(20 * self.scale)]
@@ -127,15 +139,18 @@ class Tour:
 
     def webhooks(self) -> Iterator[tuple[str, Callable[[], object]]]:
         while len(self.held) < 100 * self.scale:
-            reply = self.ask(f"lawsuit: {self.text()}"[:50])
-            self.held.append(reply.headers["x-gateway-approval"])
+            text = f"lawsuit: {self.text()}"[:50]
+            self.held.append(self.ask(text).headers["x-gateway-approval"])
+            self.questions[self.held[-1]] = text
         yield "question", lambda: self.ask(self.text())
         yield "question of 1 or 10 sentences", lambda: self.ask(self.text(self.scale))
-        yield "the same question again", lambda: self.ask("Is there a fine for this?", "asker")
+        yield "the same question again", lambda: self.ask("How do I request leave?")
         yield "assistant: command", lambda: self.say("please turn my camera off")
         yield "assistant: dictation", lambda: self.say(f"send to the chat: {self.text(self.scale)}")
         yield "assistant: question", lambda: self.say(f"Is it true that {self.text()}?")
         yield "analysis: 20 or 200 segments, 10 or 91 rules", self.analyse
+        yield "assistant: what was decided", lambda: self.say("what did we decide?", "room")
+        yield "AGIL's event", self.announce
 
     def rest(self) -> Iterator[tuple[str, Callable[[], object]]]:
         def batch() -> None:
@@ -146,15 +161,26 @@ class Tour:
 
         def approve() -> None:
             edit = {"editedContent": self.text(), "reusable": True}
-            self.call("POST", f"/api/v1/approvals/{self.held.pop()}/approve", json=edit)
+            self.approved.append(self.held.pop())
+            self.call("POST", f"/api/v1/approvals/{self.approved[-1]}/approve", json=edit)
+
+        def withdraw() -> None:
+            self.call("POST", f"/api/v1/approvals/{self.approved.pop()}/withdraw", json={})
 
         def push() -> None:
             path = f"/api/v1/documents/pushed/{uuid.uuid4().hex}.md"
             self.call("PUT", path, json={"text": self.text(20 * self.scale)})
 
         yield "approve with an edit", approve
+        verified = (self.questions[item] for item in list(self.approved))
+        yield "a question that this answers", lambda: self.ask(next(verified))
+        yield "withdraw", withdraw
         yield "batch of 5 or 50", batch
         yield "`PUT` a document of 20 or 200 sentences", push
+        yield (
+            "`GET passages`",
+            lambda: self.call("GET", "/api/v1/passages", params={"q": self.text()}),
+        )
         yield "`GET approvals/ID`", lambda: self.call("GET", f"/api/v1/approvals/{self.held[0]}")
         for path in (*_LISTS, "rooms/room"):
             yield f"`GET {path}`", lambda path=path: self.call("GET", f"/api/v1/{path}")
@@ -171,12 +197,14 @@ class Tour:
         yield "status page", lambda: self.call("GET", status)
         assert self.call("GET", "/console/").url.path == "/console/", "not signed in"
         yield "`/console/items/ID`", lambda: self.call("GET", f"/console/items/{self.held[0]}")
+        meeting = self.call("GET", "/api/v1/rooms/room").json()["meetingId"]
         for path in (
             *(f"/console/{page}" for page in _PAGES),
+            *(f"/console/meetings/minutes?format={each}&meeting={meeting}" for each in FORMATS),
             "/readyz",
             "/openapi.json",
         ):
-            yield f"`{path}`", lambda path=path: self.call("GET", path)
+            yield f"`{path.partition('&')[0]}`", lambda path=path: self.call("GET", path)
         scraper = {"authorization": f"Bearer {site.SECRET}"}
         yield "`/metrics`", lambda: self.call("GET", "/metrics", headers=scraper)
 
@@ -188,6 +216,7 @@ class Tour:
             "--help": (),
             "send": ("knowledge", self.text(), "--url", url),
             "check": (url, "--tenant", TENANT),
+            "explain": (self.text(),),
             "users": ("list",),
             "backup": (str(folder / "backup.db"),),
             "erase": ("--room", "room"),
@@ -202,7 +231,7 @@ def main(pages: Path) -> None:
     files, runs = sorted(pages.rglob("*.md")), []
     for scale in (1, 10):
         with tempfile.TemporaryDirectory() as folder:
-            ours = site.empty(Path(folder), more=_PUSH)
+            ours = site.empty(Path(folder), more=_PUSH, AGIL_WEBHOOK_GATEWAY=site.SECRET)
             for number, file in enumerate(files[:: 10 // scale]):
                 shutil.copyfile(file, f"{folder}/docs/{number}.md")
             runs.append(list(Tour(ours, scale).run()))
