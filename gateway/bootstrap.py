@@ -133,7 +133,8 @@ def build(
         second_reading = SecondReading.load(settings, llm, prompts, index.encoders.identity)
 
     knowledge = Knowledge(settings, db, workers, scoped_index, review, writer, second_reading)
-    analysis = Analysis(settings, db, workers, embedder, llm, prompts, review, outbox, clock)
+    speech = index.encoders.speech
+    analysis = Analysis(settings, db, workers, speech, llm, prompts, review, outbox, clock)
     reader = load_reader(settings, embedder)
     use_cases: dict[Route, UseCase] = {
         Route.KNOWLEDGE: KnowledgeRoute(settings, knowledge, review, people, clock),

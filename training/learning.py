@@ -67,7 +67,7 @@ def learn(
 ) -> dict[str, torch.Tensor]:
     """Returns the adapter's tensors, under their names in its file. `start` may be empty."""
     torch.manual_seed(0)
-    rng, weights = random.Random(0), _adapt(model, recipe.rank)
+    rng, weights = random.Random(0), adapt(model, recipe.rank)
     for name, tensor in start.items():
         weights[name].data.copy_(tensor)
     shuffled = (group for _ in range(recipe.epochs) for group in rng.sample(groups, len(groups)))
@@ -111,7 +111,8 @@ def score(model: Any, tokenizer: Tokenizer, pairs: list[tuple[str, str]]) -> tor
     return torch.cat(logits).float().cpu()[order.argsort()]
 
 
-def _adapt(model: Any, rank: int) -> dict[str, torch.nn.Parameter]:
+def adapt(model: Any, rank: int) -> dict[str, torch.nn.Parameter]:
+    """Freeze the model, and give each linear layer a change to learn."""
     model.requires_grad_(False).bfloat16()
     weights = {}
     for name, layer in list(model.named_modules()):

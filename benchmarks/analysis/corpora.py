@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from gateway.contract import AnalysisRequest, Participant, Segment
 
@@ -97,11 +98,13 @@ class Meeting:
             )
 
 
-def ami(folder: Path, split: str) -> list[Meeting]:
+def ami(folder: Path, split: Literal["train", "dev", "test"]) -> list[Meeting]:
+    """The first ten meetings of AMI's `dev` count as `train`."""
+    rows = list(map(json.loads, (folder / "meetings.jsonl").read_text("utf-8").splitlines()))
+    for row in [row for row in rows if row["split"] == "dev"][:10]:
+        row["split"] = "train"
     meetings = []
-    for row in map(json.loads, (folder / "meetings.jsonl").read_text("utf-8").splitlines()):
-        if row["split"] != split:
-            continue
+    for row in (row for row in rows if row["split"] == split):
         labelled = {
             Label("action_item"): set(row["action_item_segments"]),
             Label("decision"): set(row["decision_segments"]),

@@ -4,7 +4,7 @@ import tempfile
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from gateway.contract import AnalysisRequest, AnalysisResponse
 from gateway.runtime import Deadline
 from gateway.storage import Database
 from gateway.storage.migrations import migrate
-from rag_index.encoders import Embedder, load
+from rag_index.encoders import Encoders, load
 from tests.analysis.support import Desk
 
 
@@ -34,8 +34,8 @@ class Route:
 
 
 @cache
-def _embedder() -> Embedder:
-    return load(threads=1).embedder
+def _encoders() -> Encoders:
+    return load(threads=1)
 
 
 @asynccontextmanager
@@ -45,8 +45,8 @@ async def route(
     """`seconds` is what the pipeline leaves for a draft out of the default budget."""
     with tempfile.TemporaryDirectory() as folder, closing(Database(Path(folder, "state.db"))) as db:
         migrate(db)
-        for_notes = _embedder() if is_embedded else None
-        desk = Desk(db, time.time, _embedder(), llm, events=False, for_notes=for_notes)
+        encoders = _encoders() if is_embedded else replace(_encoders(), speech=None)
+        desk = Desk(db, time.time, encoders, llm, events=False)
         try:
             yield Route(desk, seconds)
         finally:

@@ -59,9 +59,9 @@ def report(title: str, scores: Scores) -> None:
 
 async def without_a_model(options: argparse.Namespace, meetings: Sequence[Meeting]) -> None:
     runs = {lang: [each for each in meetings if each.lang == lang] for lang in ("ru", "en")}
-    for title, chosen in {"All": meetings, **runs, "No embedder": meetings}.items():
+    for title, chosen in {"All": meetings, **runs, "No encoder": meetings}.items():
         scores = Scores()
-        async for meeting, running in final_notes(chosen, is_embedded=title != "No embedder"):
+        async for meeting, running in final_notes(chosen, is_embedded=title != "No encoder"):
             scores.add_items(meeting, running.shown())
         report(title, scores)
         if options.errors and title == "All":

@@ -2,9 +2,9 @@
 
     python -m benchmarks.analysis.tokens [--tokenizer NAME]
 
-A scripted server stands in for a model that is always right: it writes out the labelled items of
-a first batch, two sentences of summary and two violations. What is counted is the length of
-replies, which does not depend on who wrote them.
+A scripted server stands in for the model. It writes a line for each item of a first batch, two
+sentences of summary and two violations. What is counted is the length of replies, which does not
+depend on who wrote them.
 """
 
 import argparse
@@ -15,7 +15,6 @@ import re
 from tokenizers import Tokenizer
 
 from benchmarks.analysis import corpora
-from benchmarks.analysis.corpora import Meeting
 from benchmarks.analysis.harness import route
 from gateway.contract import AnalysisResponse, Policy, encode
 from rag_index.encoders.base import DEFAULT_EMBEDDER
@@ -24,22 +23,14 @@ from tests.support.fake_llm import FakeLlm
 POLICY = Policy(policy_text="Do not discuss prices.")
 
 
-def perfect_reply(meeting: Meeting, call: dict) -> str:
+def scripted_reply(call: dict) -> str:
     system, transcript = (turn["content"] for turn in call["messages"])
     if "violations" in system:
         found = [{"line": line, "rule": 1, "confidence": 90} for line in (5, 12)]
         return json.dumps({"violations": found})
-    numbered = re.findall(r"^(\d+)\. [^:]+: (.+)$", transcript, re.MULTILINE)
-    numbers = {text: int(number) for number, text in numbered}
-    items = []
-    for item in meeting.items().values():
-        texts = [meeting.said[at].text for at in sorted(item.segments)]
-        if item.stands and (cited := [text for text in texts if text in numbers]):
-            kind, lines = item.kind.replace("action_item", "task"), [numbers[t] for t in cited]
-            items.append({"lines": lines[:4], "text": cited[0], "kind": kind})
-    summary = [{"lines": item["lines"], "text": item["text"]} for item in items[:2]]
-    notes = {"items": items, "summary": summary}
-    return json.dumps(notes, ensure_ascii=False)
+    marked = re.findall(r"^(\d+)\. \(\w+\) [^:]+: (.+)$", transcript, re.MULTILINE)
+    summary = [{"parts": [int(number)], "text": text} for number, text in marked[:2]]
+    return json.dumps({"items": dict(marked), "summary": summary}, ensure_ascii=False)
 
 
 def models_share(reply: AnalysisResponse) -> AnalysisResponse:
@@ -58,8 +49,8 @@ async def main() -> None:
     for meeting in corpora.written(corpora.DEVELOPMENT):
         written: list[str] = []
 
-        def answer(call: dict, meeting: Meeting = meeting, written: list[str] = written) -> str:
-            written.append(perfect_reply(meeting, call))
+        def answer(call: dict, written: list[str] = written) -> str:
+            written.append(scripted_reply(call))
             return written[-1]
 
         with FakeLlm(answer) as fake:

@@ -133,8 +133,7 @@ def draft(
         judging = analyst.judging(policy, lines, lang, injected=injected) if policy else iter(())
         work.tasks += islice(judging, queue.MOST_TASKS)
         work.too_much = next(judging, None) is not None
-        if batch.extract.has_content:
-            work.tasks += analyst.noting(batch.extract.sentences, lang, injected=injected)
+        work.tasks += analyst.noting(batch.extract, lang, injected=injected)
     return work
 
 

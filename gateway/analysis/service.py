@@ -35,7 +35,7 @@ from gateway.runtime import Clock, Deadline, Job
 from gateway.storage import Database
 from gateway.workers import Sender, Workers
 from prompts import Prompts
-from rag_index.encoders import Embedder
+from rag_index.encoders import SpeechEncoder
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Analysis:
         settings: Settings,
         db: Database,
         workers: Workers,
-        embedder: Embedder | None,
+        speech: SpeechEncoder | None,
         llm: Llm | None,
         prompts: Prompts,
         review: Review,
@@ -59,7 +59,9 @@ class Analysis:
         self._settings = settings
         self._db = db
         self._workers = workers
-        self._tagger = Tagger(embedder)
+        self._tagger = Tagger(speech)
+        if not self._tagger.has_encoder:
+            log.warning("meeting notes are poorer without the default embedder, newly prepared")
         self._analyst = Analyst(llm, prompts, review.triggers) if llm else None
         self._review = review
         self._outbox = outbox

@@ -12,6 +12,7 @@ from rag_index.encoders.base import (
     Encoders,
     Floats,
     Reranker,
+    SpeechEncoder,
 )
 from rag_index.encoders.cache import (
     Progress,
@@ -21,7 +22,7 @@ from rag_index.encoders.cache import (
     prepared_folder,
     require_torch,
 )
-from rag_index.encoders.manifest import MATCHER_GRAPH
+from rag_index.encoders.manifest import MATCHER_GRAPH, SPEECH_GRAPH
 from rag_index.errors import RagError
 
 # onnxruntime reports to its makers unless this is set before it is first imported.
@@ -34,6 +35,7 @@ __all__ = [
     "Encoders",
     "Floats",
     "Reranker",
+    "SpeechEncoder",
     "chosen_device",
     "default_cache_dir",
     "is_prepared",
@@ -75,7 +77,7 @@ def load(
     """
     if (device := chosen_device(device)) != "cpu":
         return _load_originals(embedder, reranker, device)
-    from rag_index.encoders.runtime import OnnxEmbedder, OnnxReranker
+    from rag_index.encoders.runtime import OnnxEmbedder, OnnxReranker, OnnxSpeechEncoder
 
     first, second = prepare(embedder, reranker, cache_dir=cache_dir, progress=progress)
     threads = threads or _cores()
@@ -83,8 +85,12 @@ def load(
     if not lazily:
         for model in models:
             model.graph()
-    has_matcher = (second / MATCHER_GRAPH).is_file()  # It is read once there is a verified answer.
-    return Encoders(*models, OnnxReranker(second, threads, MATCHER_GRAPH) if has_matcher else None)
+    # These two are read at their first use: a verified answer, and a meeting.
+    return Encoders(
+        *models,
+        OnnxReranker(second, threads, MATCHER_GRAPH) if (second / MATCHER_GRAPH).exists() else None,
+        OnnxSpeechEncoder(first, threads) if (first / SPEECH_GRAPH).exists() else None,
+    )
 
 
 def chosen_device(device: str) -> str:
@@ -96,12 +102,16 @@ def chosen_device(device: str) -> str:
 
 def _load_originals(embedder: str, reranker: str, device: str) -> Encoders:
     require_torch(f"running on {device}")
-    from rag_index.encoders.originals import TorchEmbedder, TorchReranker
+    from rag_index.encoders.originals import TorchEmbedder, TorchReranker, TorchSpeechEncoder
 
     try:
-        matcher = TorchReranker(reranker, device)
-        models = TorchEmbedder(embedder, device), TorchReranker(reranker, device)
-        return Encoders(*models, matcher if matcher.adapt(adapter.MATCHER) else None)
+        matcher, speech = TorchReranker(reranker, device), TorchSpeechEncoder(embedder, device)
+        return Encoders(
+            TorchEmbedder(embedder, device),
+            TorchReranker(reranker, device),
+            matcher if matcher.adapt(adapter.MATCHER) else None,
+            speech if speech.adapt(adapter.SPEECH) else None,
+        )
     except (AssertionError, OSError, RuntimeError, ValueError) as error:
         raise RagError(f"the encoders could not be loaded on {device}: {error}") from error
 

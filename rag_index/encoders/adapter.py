@@ -1,6 +1,7 @@
-"""Low-rank changes to the default reranker. `training/` makes them, and credits their data.
+"""Low-rank changes to the default encoders. `training/` makes them, and credits their data.
 
-One teaches it how employees ask. The other, on top of that, makes the matcher.
+One teaches the reranker how employees ask. Another, on top of that, makes the matcher. The third
+makes the speech encoder out of the embedder.
 """
 
 import hashlib
@@ -10,6 +11,7 @@ from typing import Any
 
 EMPLOYEES = Path(__file__).with_name("employees.safetensors")
 MATCHER = Path(__file__).with_name("matcher.safetensors")
+SPEECH = Path(__file__).with_name("speech.safetensors")
 
 
 @cache

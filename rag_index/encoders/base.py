@@ -26,11 +26,14 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str], kind: Kind = "passage") -> Floats:
         """One row of unit length for each text."""
 
-    def token_states(self, texts: Sequence[str]) -> list[Floats]:
-        """For each text, a row for each token, from two thirds of the way through the model.
 
-        The last layers keep what a text is about. These rows still show how it was said.
-        """
+class SpeechEncoder(Protocol):
+    """The embedder's first layers, adapted to show what a spoken sentence does."""
+
+    identity: str
+
+    def token_states(self, texts: Sequence[str]) -> list[Floats]:
+        """For each text, a row for each token."""
 
 
 class Reranker(Protocol):
@@ -48,6 +51,8 @@ class Encoders:
     reranker: Reranker
     matcher: Reranker | None = None
     """Scores whether a stored question asks the same. Only the default reranker has one."""
+    speech: SpeechEncoder | None = None
+    """Only the default embedder has one."""
 
     @property
     def identity(self) -> str:

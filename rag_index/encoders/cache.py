@@ -33,7 +33,7 @@ def prepared_folder(role: Role, name: str, cache_dir: Path | None = None) -> Pat
     source = Path(name)
     if (source / MANIFEST).is_file():
         return source
-    adapters = (adapter.EMPLOYEES, adapter.MATCHER) if role == "reranker" else ()
+    adapters = (adapter.EMPLOYEES, adapter.MATCHER) if role == "reranker" else (adapter.SPEECH,)
     key = [str(_FORMAT), role, name, *map(adapter.digest, adapters)]
     if source.is_dir():  # a folder can be retrained in place
         files = sorted(path for path in source.rglob("*") if path.is_file())

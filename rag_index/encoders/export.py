@@ -15,12 +15,26 @@ from tokenizers import Tokenizer
 from rag_index.encoders import adapter, pieces
 from rag_index.encoders.base import Role
 from rag_index.encoders.graph import open_session
-from rag_index.encoders.manifest import GRAPH, MATCHER_GRAPH, TOKENIZER, WORD_TABLE, Manifest
-from rag_index.encoders.originals import TorchEmbedder, TorchReranker, inner_layer
-from rag_index.encoders.runtime import OnnxEmbedder, OnnxReranker
+from rag_index.encoders.manifest import (
+    GRAPH,
+    MATCHER_GRAPH,
+    SPEECH_GRAPH,
+    TOKENIZER,
+    WORD_TABLE,
+    Manifest,
+)
+from rag_index.encoders.originals import TorchEmbedder, TorchReranker, TorchSpeechEncoder
+from rag_index.encoders.runtime import OnnxEmbedder, OnnxReranker, OnnxSpeechEncoder
 from rag_index.encoders.word_table import PLACES, ROWS
 from rag_index.errors import RagError
 
+Original = TorchEmbedder | TorchReranker | TorchSpeechEncoder
+
+_OUTPUTS = {
+    TorchEmbedder: "sentence_embedding",
+    TorchReranker: "scores",
+    TorchSpeechEncoder: "token_embeddings",
+}
 _INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
 _MASK = 3
 """Its place among the inputs of the fused attention operator."""
@@ -42,50 +56,62 @@ _MIN_CORRELATION = 0.97
 class _Graph(torch.nn.Module):  # type: ignore[misc]  # torch is not type-checked
     """A whole model, pooling included, as one function of token ids."""
 
-    def __init__(self, original: TorchEmbedder | TorchReranker) -> None:
+    def __init__(self, original: Original) -> None:
         super().__init__()
         self.model = original.model
-        self.is_embedder = isinstance(original, TorchEmbedder)
-        self.model.transformers_model.config.output_hidden_states = self.is_embedder
+        self.output = _OUTPUTS[type(original)]
         self.inputs = original.model.tokenizer.model_input_names
 
     def forward(self, *tensors: torch.Tensor) -> Any:
         given = dict(zip(_INPUTS, tensors, strict=True))
         features = {name: given[name] for name in _INPUTS if name in self.inputs}
-        read = self.model(features)
-        if not self.is_embedder:
-            return read["scores"].reshape(1, -1)
-        return read["sentence_embedding"].reshape(1, -1), inner_layer(read["all_layer_embeddings"])
+        read = self.model(features)[self.output]
+        return read if read.dim() > 1 else read.reshape(1, -1)
 
 
 def export(role: Role, name: str, folder: Path) -> None:
     """Write the prepared form of the model into an empty folder."""
     if role == "embedder":
-        embedder = TorchEmbedder(name, "cpu")
-        _write(embedder, folder)
-        Manifest(
-            name,
-            role,
-            embedder.identity,
-            embedder.max_tokens,
-            embedder.dimension,
-            embedder.prefixes,
-        ).write(folder)
-        ours, theirs = OnnxEmbedder(folder, 1).embed(_TEXTS), embedder.embed(_TEXTS)
-        agreement, needed = (ours * theirs).sum(axis=1).min(), _MIN_COSINE
+        agreement, needed = _export_embedder(name, folder), _MIN_COSINE
     else:
-        reranker = TorchReranker(name, "cpu")
-        _write(reranker, folder)
-        Manifest(name, role, reranker.identity, reranker.max_tokens, 1).write(folder)
-        agreement, needed = _correlation(reranker, folder, GRAPH), _MIN_CORRELATION
-        if reranker.adapt(adapter.MATCHER):
-            _write_graph(reranker, folder / MATCHER_GRAPH)
-            agreement = min(agreement, _correlation(reranker, folder, MATCHER_GRAPH))
+        agreement, needed = _export_reranker(name, folder), _MIN_CORRELATION
     if not agreement >= needed:
         raise RagError(
             f"the int8 form of {name} disagrees with the original ({agreement:.3f}, below "
             f"{needed}); choose another model, or run this one on a GPU"
         )
+
+
+def _export_embedder(name: str, folder: Path) -> float:
+    embedder, speech = TorchEmbedder(name, "cpu"), TorchSpeechEncoder(name, "cpu")
+    _write(embedder, folder)
+    has_speech = speech.adapt(adapter.SPEECH)
+    Manifest(
+        name,
+        "embedder",
+        embedder.identity,
+        embedder.max_tokens,
+        embedder.dimension,
+        embedder.prefixes,
+        speech.identity if has_speech else "",
+    ).write(folder)
+    pairs = [(OnnxEmbedder(folder, 1).embed(_TEXTS), embedder.embed(_TEXTS))]
+    if has_speech:
+        _write_graph(speech, folder / SPEECH_GRAPH)
+        ours = OnnxSpeechEncoder(folder, 1).token_states(_QUESTIONS)
+        pairs += zip(ours, speech.token_states(_QUESTIONS), strict=True)
+    return min(float(torch.cosine_similarity(*map(torch.tensor, pair)).min()) for pair in pairs)
+
+
+def _export_reranker(name: str, folder: Path) -> float:
+    reranker = TorchReranker(name, "cpu")
+    _write(reranker, folder)
+    Manifest(name, "reranker", reranker.identity, reranker.max_tokens, 1).write(folder)
+    agreement = _correlation(reranker, folder, GRAPH)
+    if reranker.adapt(adapter.MATCHER):
+        _write_graph(reranker, folder / MATCHER_GRAPH)
+        agreement = min(agreement, _correlation(reranker, folder, MATCHER_GRAPH))
+    return agreement
 
 
 def _correlation(original: TorchReranker, folder: Path, graph: str) -> float:
@@ -96,7 +122,7 @@ def _correlation(original: TorchReranker, folder: Path, graph: str) -> float:
     return float(np.corrcoef(logits)[0, 1])
 
 
-def _write(original: TorchEmbedder | TorchReranker, folder: Path) -> None:
+def _write(original: Original, folder: Path) -> None:
     tokenizer = original.model.tokenizer.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -105,7 +131,7 @@ def _write(original: TorchEmbedder | TorchReranker, folder: Path) -> None:
     np.save(folder / WORD_TABLE, _write_graph(original, folder / GRAPH))
 
 
-def _write_graph(original: TorchEmbedder | TorchReranker, file: Path) -> Any:
+def _write_graph(original: Original, file: Path) -> Any:
     """Returns the word table, which the graph is saved without."""
     transformer, tokenizer = (
         original.model.transformers_model,

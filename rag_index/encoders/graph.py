@@ -49,9 +49,8 @@ class Graph:
         self._words = WordTable(folder)
         self._session = open_session(folder / file)
         self._inputs = {entry.name for entry in self._session.get_inputs()}
-        self._outputs = [entry.name for entry in self._session.get_outputs()]
 
-    def run(self, ids: list[int], types: list[int], output: int) -> Floats:
+    def run(self, ids: list[int], types: list[int]) -> Floats:
         feed = {
             "input_ids": np.array([ids], np.int64),
             "attention_mask": np.ones((1, len(ids)), np.int64),
@@ -60,5 +59,5 @@ class Graph:
             PLACES: np.arange(len(ids), dtype=np.int32)[None],
         }
         inputs = {name: feed[name] for name in self._inputs}
-        result: Floats = self._session.run([self._outputs[output]], inputs)[0][0]
+        result: Floats = self._session.run(None, inputs)[0][0]
         return result

@@ -7,6 +7,8 @@ from pathlib import Path
 GRAPH = "model.onnx"
 MATCHER_GRAPH = "matcher.onnx"
 """Beside the default reranker's, with which it shares the words."""
+SPEECH_GRAPH = "speech.onnx"
+"""Beside the default embedder's, in the same way."""
 TOKENIZER = "tokenizer.json"
 WORD_TABLE = "words.npy"
 MANIFEST = "encoder.json"
@@ -22,6 +24,8 @@ class Manifest:
     max_tokens: int
     dimension: int
     prefixes: dict[str, str] = field(default_factory=dict)
+    speech: str = ""
+    """The speech encoder's identity, if there is one."""
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

@@ -19,6 +19,9 @@ from rag_index.encoders.base import MAX_TOKENS, Floats, Kind
 from rag_index.encoders.hub import fetch
 from rag_index.errors import RagError
 
+SPEECH_LAYERS = 8
+"""Of twelve. The last ones keep only what a text is about, and not how it was said."""
+
 # The e5 family was trained with these prefixes, but most of its repositories do not declare them.
 _E5 = re.compile(r"(?<![a-z0-9])e5-(small|base|large)(?!.*instruct)", re.IGNORECASE)
 _E5_PROMPTS = {"query": "query: ", "passage": "passage: "}
@@ -50,18 +53,28 @@ class TorchEmbedder:
             )
         return np.asarray(rows, np.float32).reshape(len(texts), self.dimension)
 
+
+class TorchSpeechEncoder:
+    def __init__(self, name: str, device: str) -> None:
+        """It is of use only after `adapt`."""
+        embedder = TorchEmbedder(name, device)
+        self.model, self.identity = embedder.model, embedder.identity
+        self._lock = threading.Lock()
+
+    def adapt(self, file: Path) -> bool:
+        """False if the adapter was trained for another model."""
+        before, transformer = self.identity, self.model.transformers_model
+        self.identity = adapter.merge(file, transformer, before)
+        if self.identity != before:
+            del transformer.encoder.layer[SPEECH_LAYERS:]
+        return self.identity != before
+
     def token_states(self, texts: Sequence[str]) -> list[Floats]:
-        with self._lock, torch.inference_mode():
-            tokens = self.model.tokenizer(
-                list(texts), padding=True, truncation=True, return_tensors="pt"
-            ).to(self.model.device)
-            read = self.model.transformers_model(**tokens, output_hidden_states=True)
-        states = zip(inner_layer(read.hidden_states), tokens.attention_mask.bool(), strict=True)
-        return [rows[is_token].float().cpu().numpy() for rows, is_token in states]
-
-
-def inner_layer(layers: Sequence[torch.Tensor]) -> torch.Tensor:
-    return layers[2 * len(layers) // 3]
+        with self._lock:
+            states = self.model.encode(
+                list(texts), output_value="token_embeddings", show_progress_bar=False
+            )
+        return [rows.float().cpu().numpy() for rows in states]
 
 
 class TorchReranker:

@@ -15,7 +15,7 @@ import numpy as np
 
 from rag_index.encoders.base import Floats, Kind
 from rag_index.encoders.graph import Graph
-from rag_index.encoders.manifest import GRAPH, Manifest
+from rag_index.encoders.manifest import GRAPH, SPEECH_GRAPH, Manifest
 from rag_index.errors import RagError
 
 
@@ -42,14 +42,14 @@ class _Model:
                 ) from error
             return self._loaded
 
-    def _run(self, first: list[int] | None, text: str, output: int) -> Floats:
+    def _run(self, first: list[int] | None, text: str) -> Floats:
         graph = self.graph()
-        return graph.run(*graph.vocabulary.framed(first, text, self.manifest.max_tokens), output)
+        return graph.run(*graph.vocabulary.framed(first, text, self.manifest.max_tokens))
 
     def _rows(self, first: list[int] | None, texts: Sequence[str]) -> Floats:
-        return np.array(self._run_all(first, texts, 0), np.float32).reshape(-1, self.dimension)
+        return np.array(self._run_all(first, texts), np.float32).reshape(-1, self.dimension)
 
-    def _run_all(self, first: list[int] | None, texts: Sequence[str], output: int) -> list[Floats]:
+    def _run_all(self, first: list[int] | None, texts: Sequence[str]) -> list[Floats]:
         """The caller works too and never waits for the pool, so no call queues behind another."""
         results: dict[int, Floats] = {}
         waiting = deque(sorted(range(len(texts)), key=lambda row: len(texts[row])))
@@ -60,7 +60,7 @@ class _Model:
                     row = waiting.pop()
                 except IndexError:
                     return
-                results[row] = self._run(first, texts[row], output)
+                results[row] = self._run(first, texts[row])
 
         helpers = [self._pool.submit(drain) for _ in range(min(self._threads, len(texts)) - 1)]
         try:
@@ -80,8 +80,14 @@ class OnnxEmbedder(_Model):
         rows /= np.linalg.norm(rows, axis=1, keepdims=True)
         return rows
 
+
+class OnnxSpeechEncoder(_Model):
+    def __init__(self, folder: Path, threads: int) -> None:
+        super().__init__(folder, threads, SPEECH_GRAPH)
+        self.identity = self.manifest.speech
+
     def token_states(self, texts: Sequence[str]) -> list[Floats]:
-        return self._run_all(None, texts, 1)
+        return self._run_all(None, texts)
 
 
 class OnnxReranker(_Model):

@@ -10,8 +10,8 @@ async def open_desk(clock, tmp_path, monkeypatch, encoders):
     monkeypatch.chdir(tmp_path)  # `data_dir` is relative, and late batches wait there.
     desks = []
 
-    def open_(db, **options):
-        desks.append(Desk(db, clock, encoders.embedder, **options))
+    def open_(db, encoders=encoders, **options):
+        desks.append(Desk(db, clock, encoders, **options))
         return desks[-1]
 
     yield open_

@@ -80,8 +80,7 @@ def request(*said, rules=(), chat=(), policy="", present=("ivan", "olga", "tom")
 class Desk:
     """One replica."""
 
-    def __init__(self, db, clock, embedder, llm=None, events=True, for_notes=..., **analysis):
-        """`for_notes` stands in for the embedder where notes are taken."""
+    def __init__(self, db, clock, encoders, llm=None, events=True, **analysis):
         hook = {"url": "http://127.0.0.1:9/events", "secrets": ["HOOK"], "events": ["meeting.*"]}
         tenant = {"analysis": analysis, "delivery": {"webhooks": [hook] * events}}
         self.settings = Settings(
@@ -94,12 +93,12 @@ class Desk:
         scoped_index = ScopedIndex(
             self.settings, SimpleNamespace(encoders=SimpleNamespace(matcher=None))
         )
+        embedder, speech = encoders.embedder, encoders.speech
         self.review = Review(
             Context(self.settings, db, scoped_index, people, embedder, box, clock), random.random
         )
-        for_notes = embedder if for_notes is ... else for_notes
         self.analysis = Analysis(
-            self.settings, db, self.workers, for_notes, self.llm, Prompts(), self.review, box, clock
+            self.settings, db, self.workers, speech, self.llm, Prompts(), self.review, box, clock
         )
 
     async def prepare(self, batch, seconds=30):

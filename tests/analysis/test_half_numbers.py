@@ -76,6 +76,14 @@ async def test_it_is_masked_in_what_waits_too(open_desk, db, seconds):
     assert "john dot smith" not in desk.everything_stored()
 
 
+async def test_a_summary_that_repeats_the_half_is_dropped(open_desk, sqlite):
+    with FakeLlm(model(written := "They send john dot smith the refund.")) as fake:
+        desk = open_desk(sqlite, llm=fake.settings())
+        assert (await desk.send(f"{OPENING} john dot smith")).summary == written
+        await desk.send("at mail dot com")
+    assert "john dot smith" not in desk.everything_stored()
+
+
 async def test_an_id_that_ends_like_the_half_is_left_alone(desk):
     await desk.send(f"{OPENING} 8", rules=RULES, roomId="room-8")
     await desk.send("916 123 45 67", rules=RULES, roomId="room-8")

@@ -38,8 +38,7 @@ def model(summary=SUMMARY, confidence=95, items=(), cites=(1,)):
             return {"violations": found}
         if "<notes>" in data:
             return {"summary": "The shops were busy."}
-        written = [{"kind": kind, "lines": lines, "text": text} for kind, lines, text in items]
-        return {"items": written, "summary": [{"lines": cites, "text": summary}]}
+        return {"items": dict(items), "summary": [{"parts": cites, "text": summary}]}
 
     return reply
 
@@ -98,7 +97,7 @@ async def test_written_prose_is_masked_and_shown_only_to_those_who_heard_the_spe
 
 async def test_the_model_words_our_items_but_invents_none_and_drops_none(desk, fake):
     said = "um tom can you like send them the the lease by friday", "The coffee is cold.", PLAN
-    written = [("task", [1], "Send the lease."), ("task", [2], "The coffee."), ("risk", [3], PLAN)]
+    written = {1: "Send the lease.", 2: "The coffee.", 3: ""}
     fake.will(model(items=written))
     notes = (await desk.send(*said)).notes
     [task] = notes.action_items
@@ -106,9 +105,41 @@ async def test_the_model_words_our_items_but_invents_none_and_drops_none(desk, f
     assert (notes.excerpts[0].text, notes.decisions, notes.risks) == (said[0], [PLAN], [])
 
 
+async def test_the_model_reads_each_item_as_one_part_and_little_else(desk, fake):
+    chat = ["Hello.", "Can you hear me?", "Yes.", "Okay.", "Right."]
+    asked, taken = "Tom, can you send them the lease?", segment("Sure, I'll do it today.", "tom")
+    await desk.send(*chat, asked, taken, "Thanks.")
+    data = fake.calls[0]["messages"][1]["content"]
+    assert re.findall(r"\(\w+\)", data) == ["(task)"]
+    assert f"{asked}\n   Tom Baker: {taken['text']}" in data
+    assert not any(line in data for line in ["Hello.", "Yes.", "Thanks."])
+
+
+async def test_a_later_word_about_a_task_does_not_replace_its_wording(desk, fake):
+    fake.will(model(items={1: "Send the lease to the bank."}), model(items={1: "Send it."}))
+    await desk.send("Tom, can you send the lease to the bank?")
+    reply = await desk.send(segment("Sure, I'll send it today.", "tom"))
+    assert [task.text for task in reply.notes.action_items] == ["Send the lease to the bank."]
+
+
+@pytest.mark.parametrize("copy", [f"Иван Петров: {SUMMARY}", f"(decision) {PLAN}", f"So. {PLAN}"])
+async def test_the_transcript_given_back_is_not_a_wording(desk, fake, copy):
+    fake.will(model(copy, items={1: copy}))
+    reply = await desk.send(PLAN)
+    assert (reply.summary, reply.notes.decisions) == (f"Иван Петров: {PLAN}", [PLAN])
+
+
+async def test_an_aside_stands_neither_for_a_decision_nor_for_the_summary(desk, fake):
+    said = "We decided to hold the autumn sales conference at the old town school, it is empty."
+    fake.will(model("The coffee is cold.", items={1: "It is empty."}, cites=(2,)))
+    reply = await desk.send(said, "The coffee is cold.")
+    assert reply.notes.decisions == [said]
+    assert said in reply.summary
+
+
 async def test_what_its_lines_do_not_bear_out_is_replaced_by_the_quotation(desk, fake):
     wrong = "The office moves to Omsk."
-    fake.will(model(wrong, items=[("decision", [1], wrong)]))
+    fake.will(model(wrong, items={1: wrong}))
     reply = await desk.send(PLAN)
     assert (reply.summary, reply.notes.decisions) == (f"Иван Петров: {PLAN}", [PLAN])
 
@@ -142,7 +173,10 @@ async def test_a_summary_cannot_call_a_proposal_a_decision(desk, fake):
 
 @pytest.mark.parametrize("is_late", [False, True])
 async def test_written_prose_goes_with_the_decision_that_it_tells_of(desk, fake, is_late):
-    fake.will(*[REFUSE] * is_late, model())
+    def writing(call):
+        return model("" if "Samara" in call["messages"][-1]["content"] else SUMMARY)(call)
+
+    fake.will(*[REFUSE] * is_late, writing)
     assert ((await desk.send(PLAN)).summary == SUMMARY) != is_late
     reversal = "Then forget Kazan, we move the office to Samara instead."
     await desk.send(segment("Wait, the Kazan building has been sold.", "tom"), reversal)
@@ -342,7 +376,7 @@ async def test_an_unsure_finding_goes_out_only_as_a_flag_and_is_queued(desk, fak
 
 
 async def test_an_injection_silences_no_rule_and_no_note_but_the_model_is_not_trusted(desk, fake):
-    fake.will(model(items=[("decision", [1], SUMMARY)]))
+    fake.will(model(items={1: SUMMARY}))
     reply = await desk.send(PLAN, INJECTION, RUDE, rules=[INSULTS, rule("phrase", "office")])
     assert [(f.severity, f.action) for f in reply.findings] == [
         ("critical", "flag"),

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -25,7 +26,7 @@ NEXT = object()
 @pytest.fixture(scope="module")
 def notes_on(encoders):
     """Each item is Ivan's text, or a speaker and a text. `NEXT` starts a new batch."""
-    tagger = Tagger(encoders.embedder)
+    tagger = Tagger(encoders.speech)
 
     def notes_on(*said):
         running, batches = RunningNotes(), [[]]
@@ -149,6 +150,13 @@ async def test_a_reversed_decision_leaves_the_list_and_the_summary(desk):
     assert MOVE not in reply.model_dump_json()
 
 
+@BETWEEN
+def test_a_decision_on_another_matter_replaces_nothing(notes_on, gap):
+    first, second = "We decided to close the Riga depot.", "We decided to raise prices in May."
+    found = items(notes_on(first, *gap, ("tom", "Hello."), ("olga", "Hello."), second))
+    assert [note.quote for note in found] == [first, second]
+
+
 async def test_erasing_who_reversed_a_decision_does_not_bring_it_back(desk):
     await desk.send(MOVE, segment(OBJECTION, "tom"), segment(REVERSAL, "olga"))
     desk.erase(users=["olga"])
@@ -191,19 +199,21 @@ async def test_a_long_meeting_with_no_decision_lists_none(desk):
     assert reply.notes.decisions == []
 
 
-async def test_notes_are_taken_with_no_embedder_or_with_another_one(open_desk, sqlite):
-    for room, embedder in enumerate([None, SimpleNamespace(identity="another")]):
-        reply = await open_desk(sqlite, for_notes=embedder).send(MOVE, roomId=str(room))
-        assert reply.notes.decisions == [MOVE]
+async def test_notes_are_taken_with_no_speech_encoder_or_with_another_one(
+    open_desk, sqlite, encoders
+):
+    for room, speech in enumerate([None, SimpleNamespace(identity="another")]):
+        desk = open_desk(sqlite, replace(encoders, speech=speech))
+        assert (await desk.send(MOVE, roomId=str(room))).notes.decisions == [MOVE]
 
 
-def test_the_embedder_is_not_asked_once_its_time_is_up(encoders):
-    embedder = Mock(wraps=encoders.embedder, identity=encoders.embedder.identity)
-    tagger, line = Tagger(embedder), Line("0", "ivan", "Ivan", MOVE, 0)
-    embedder.reset_mock()
-    found = extract([line], [], SpeakerNames(NAMES), tagger, Deadline.after(0))
+@pytest.mark.parametrize("seconds", [0, 30])
+def test_the_encoder_is_asked_only_while_there_is_time(encoders, seconds):
+    speech = Mock(wraps=encoders.speech, identity=encoders.speech.identity)
+    line = Line("0", "ivan", "Ivan", MOVE, 0)
+    found = extract([line], [], SpeakerNames(NAMES), Tagger(speech), Deadline.after(seconds))
     assert [mention.said.kind for mention in found.mentions] == ["decision"]
-    embedder.token_states.assert_not_called()
+    assert speech.token_states.called == bool(seconds)
 
 
 @pytest.mark.parametrize(

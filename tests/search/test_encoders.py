@@ -11,8 +11,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
+from gateway.analysis.notes.tagger.network import shipped
 from rag_index.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, load, prepare, prepared_folder
-from rag_index.encoders.manifest import GRAPH, MANIFEST, TOKENIZER, WORD_TABLE
+from rag_index.encoders.manifest import GRAPH, MANIFEST, SPEECH_GRAPH, TOKENIZER, WORD_TABLE
 from rag_index.encoders.vocabulary import Vocabulary
 from rag_index.encoders.word_table import WordTable
 from rag_index.errors import RagError
@@ -145,6 +146,10 @@ def test_an_e5_folder_is_exported_with_its_prefixes_and_agrees_with_torch(tmp_pa
     assert ours.identity == original.identity
     query, passage = (ours.embed(["leave"], kind)[0] for kind in ("query", "passage"))
     assert query @ original.embed(["leave"], "query")[0] > 0.999 > query @ passage
-    texts = ["leave", "query : leave leave"]
-    for rows, expected in zip(ours.token_states(texts), original.token_states(texts), strict=True):
-        assert rows == pytest.approx(expected, abs=0.05)
+    assert not (prepared / SPEECH_GRAPH).exists()
+
+
+def test_the_speech_encoder_gives_a_row_for_each_token_and_is_the_taggers(encoders):
+    short, long = encoders.speech.token_states(["да", "да я сама отправлю смету"])
+    assert 2 < len(short) < len(long)
+    assert encoders.speech.identity == shipped().encoder != encoders.embedder.identity

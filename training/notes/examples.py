@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -15,7 +16,7 @@ from gateway.analysis.notes.tagger.features import OWNERS, TAGS
 from gateway.analysis.notes.tagger.network import Window
 from gateway.analysis.speech import Line
 from gateway.analysis.transcript import TAIL_LINES
-from rag_index.encoders import Embedder, Floats
+from rag_index.encoders import Floats, SpeechEncoder
 
 UNKNOWN = -1
 """A target that the labels do not give."""
@@ -36,18 +37,28 @@ class Example:
     links: Floats | None = None
     """For each two mentions: whether the first continues the second, and whether it replaces it."""
 
+    @cached_property
+    def has_items(self) -> bool:
+        return bool((self.tags[:, :2] == 1).any())
+
+    def batches(self) -> Iterator["Example"]:
+        """One for each window, with no links."""
+        ends = np.cumsum([0, *(len(window.flags) - skip for window, skip in self.windows)])
+        for window, (start, end) in zip(self.windows, pairwise(ends), strict=True):
+            yield Example([window], self.tags[start:end], self.owners[start:end])
+
 
 class Embedded:
-    """A meeting that the embedder has read."""
+    """A meeting that the encoder has read."""
 
-    def __init__(self, meeting: Meeting, embedder: Embedder) -> None:
+    def __init__(self, meeting: Meeting, encoder: SpeechEncoder) -> None:
         roster = SpeakerNames(meeting.people)
         self.meeting = meeting
         self.sentences = [
             whole(Line("", s.speaker, meeting.people[s.speaker], s.text, 0, s.start), roster)
             for s in meeting.said
         ]
-        rows = embedder.token_states([sentence.plain for sentence in self.sentences])
+        rows = encoder.token_states([sentence.plain for sentence in self.sentences])
         self.ends = np.cumsum([0, *map(len, rows)])
         self.tokens = np.concatenate(rows)
 
@@ -91,7 +102,7 @@ def of_ami(read: Embedded, rng: random.Random) -> Iterator[Example]:
         yield Example([window], part, np.zeros((len(part), len(OWNERS)), np.float32))
 
 
-def of_written(read: Embedded, whitening: Floats, rng: random.Random, is_embedded: bool) -> Example:
+def of_written(read: Embedded, rng: random.Random, is_embedded: bool) -> Example:
     """The meeting, cut at random places."""
     said, cuts = read.meeting.said, [0]
     while cuts[-1] < len(said):
@@ -101,15 +112,19 @@ def of_written(read: Embedded, whitening: Floats, rng: random.Random, is_embedde
     for window, _ in windows:  # These meetings are short, but an item may come at any time.
         window.flags[:, -2:] = rng.choice([(0, 0), (1, 0), (1, 1)])
     ruled_out = np.concatenate([window.ruled_out[skip:, len(TAGS) :] for window, skip in windows])
-    topics = np.concatenate([links.topics(window, whitening)[skip:] for window, skip in windows])
+    owners = np.array(list(_owners(read)), np.float32) * (1 - ruled_out)
+    return Example(windows, np.array(list(_tags(read)), np.float32), owners)
+
+
+def with_links(example: Example, read: Embedded, whitening: Floats, rng: random.Random) -> Example:
+    said = read.meeting.said
+    topics = [links.topics(window, whitening)[skip:] for window, skip in example.windows]
     mentions = [at for at, each in enumerate(said) if each.labels]
-    return Example(
-        windows,
-        np.array(list(_tags(read)), np.float32),
-        np.array(list(_owners(read)), np.float32) * (1 - ruled_out),
-        mentions,
-        _pairs(read.sentences, mentions, topics, rng),
-        _links([said[at].labels for at in mentions]),
+    return replace(
+        example,
+        mentions=mentions,
+        pairs=_pairs(read.sentences, mentions, np.concatenate(topics), rng),
+        links=_links([said[at].labels for at in mentions]),
     )
 
 
@@ -161,9 +176,7 @@ def _pairs(
     traces = [links.trace(sentences, at, np.zeros(1), topics) for at in mentions]
     # In use, some mentions are missed and some are imagined.
     counts = np.cumsum([rng.choices((0, 1, 2), (2, 8, 1))[0] for _ in mentions])
-    any_trace = links.trace(sentences, 0, np.zeros(1), topics)
-    width = len(links.pair(any_trace, any_trace, 0, 0))
-    pairs = np.zeros((len(mentions), len(mentions), width), np.float32)
+    pairs = np.zeros((len(mentions), len(mentions), links.PAIR_FEATURES), np.float32)
     for later, earlier in zip(*np.tril_indices(len(mentions), -1), strict=True):
         distance, between = mentions[later] - mentions[earlier], counts[later - 1] - counts[earlier]
         pairs[later, earlier] = links.pair(traces[later], traces[earlier], distance, between)

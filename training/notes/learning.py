@@ -1,31 +1,35 @@
 """Fitting the tagger's and the linker's weights together."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, dropout
+from torch.optim.lr_scheduler import LambdaLR
 
-from gateway.analysis.notes.tagger import network
+from gateway.analysis.notes.tagger import links, network
 from gateway.analysis.notes.tagger.features import OWNERS, TAGS, VOCABULARY
 from gateway.analysis.notes.tagger.network import Weights, Window
 from rag_index.encoders import Floats
 from training.notes.examples import UNKNOWN, Example
+
+Encode = Callable[[Window], torch.Tensor]
+"""Gives a window's token states."""
 
 _IMPOSSIBLE = -1e4
 
 
 @dataclass(frozen=True)
 class Recipe:
-    epochs: int = 14
+    epochs: int = 5
     rate: float = 2e-3
     decay: float = 0.4
     dropout: float = 0.2
     word_dropout: float = 0.8
-    noise: float = 0.4
+    noise: float = 0.8
     """Added to the token states. With few meetings, it and the dropouts matter most."""
     width: int = 128
     ami_windows: int = 3
@@ -44,23 +48,16 @@ def learn(
     """`written` has several cuttings of each meeting."""
     torch.manual_seed(recipe.seed)
     torch.set_num_threads(1)
-    rng, weights = random.Random(recipe.seed), _initial(written[0][0], recipe.width)
+    rng, (window, _) = random.Random(recipe.seed), written[0][0].windows[0]
+    weights = initial(window, window.tokens.shape[1], recipe.width)
     order = [each for _ in range(recipe.epochs) for each in rng.sample(written, len(written))]
     optimizer = torch.optim.AdamW(
         weights.values(), recipe.rate, weight_decay=recipe.decay, fused=True
     )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / 50, 1 - step / len(order))
-    )
-    interest = [1 + 2 * (each.tags[:, 0] == 1).any() for each in ami]
-    emphasis = torch.ones(len(TAGS))
-    emphasis[TAGS.index("action_item")] = recipe.ami_emphasis
+    schedule = rising_and_falling(optimizer, len(order))
     for cuttings in order:
-        loss = _loss(weights, rng.choice(cuttings), recipe, None)
-        for example in rng.choices(remixes, k=2):
-            loss = loss + _loss(weights, example, recipe, None)
-        for example in rng.choices(ami, interest, k=recipe.ami_windows):
-            loss = loss + _loss(weights, example, recipe, emphasis) / 2
+        ours = [rng.choice(cuttings), *rng.choices(remixes, k=2)]
+        loss = total_loss(weights, ours, some_of(ami, recipe.ami_windows, rng), recipe, _given)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights.values(), 50)
         optimizer.step()
@@ -69,9 +66,31 @@ def learn(
     return {name: weight.detach().numpy() for name, weight in weights.items()}
 
 
-def _initial(example: Example, width: int) -> dict[str, torch.Tensor]:
-    (window, _), pair = example.windows[0], example.pairs.shape[-1]
-    token, word, told, state, hidden = window.tokens.shape[1], 16, 24, 16, 64
+def rising_and_falling(optimizer: torch.optim.Optimizer, steps: int) -> LambdaLR:
+    return LambdaLR(optimizer, lambda step: min((step + 1) / 50, 1 - step / steps))
+
+
+def some_of(ami: Sequence[Example], count: int, rng: random.Random) -> list[Example]:
+    """Those with an item are drawn more often."""
+    return rng.choices(ami, [1 + 2 * each.has_items for each in ami], k=count)
+
+
+def total_loss(
+    weights: Weights,
+    ours: Sequence[Example],
+    ami: Sequence[Example],
+    recipe: Recipe,
+    encode: Encode,
+) -> torch.Tensor:
+    emphasis = torch.ones(len(TAGS))
+    emphasis[TAGS.index("action_item")] = recipe.ami_emphasis
+    losses = [_loss(weights, each, recipe, encode, None) for each in ours]
+    losses += [_loss(weights, each, recipe, encode, emphasis) / 2 for each in ami]
+    return torch.stack(losses).sum()
+
+
+def initial(window: Window, token: int, width: int) -> dict[str, torch.Tensor]:
+    word, told, state, hidden, pair = 16, 24, 16, 64, links.PAIR_FEATURES
     shapes = {
         "token": (token, width),
         "mean": (token, width),
@@ -98,10 +117,20 @@ def _initial(example: Example, width: int) -> dict[str, torch.Tensor]:
     return {name: weight.requires_grad_() for name, weight in weights.items()}
 
 
+def _given(window: Window) -> torch.Tensor:
+    return torch.from_numpy(window.tokens)
+
+
 def _loss(
-    weights: Weights, example: Example, recipe: Recipe, emphasis: torch.Tensor | None
+    weights: Weights,
+    example: Example,
+    recipe: Recipe,
+    encode: Encode,
+    emphasis: torch.Tensor | None,
 ) -> torch.Tensor:
-    read = [_tagged(weights, window, skip, recipe) for window, skip in example.windows]
+    read = [
+        _tagged(weights, window, encode(window), skip, recipe) for window, skip in example.windows
+    ]
     logits, states = (torch.cat(parts) for parts in zip(*read, strict=True))
     tags, owners = torch.from_numpy(example.tags), torch.from_numpy(example.owners).bool()
     loss = binary_cross_entropy_with_logits(
@@ -119,12 +148,12 @@ def _loss(
 
 
 def _tagged(
-    weights: Weights, window: Window, skip: int, recipe: Recipe
+    weights: Weights, window: Window, tokens: torch.Tensor, skip: int, recipe: Recipe
 ) -> tuple[torch.Tensor, torch.Tensor]:
     given = Window(*map(torch.from_numpy, window))
     kept = dropout(torch.ones(len(given.words)), recipe.word_dropout)
-    noise = recipe.noise * torch.randn(len(given.tokens_of), given.tokens.shape[1])
-    tokens = given.tokens + (given.tokens_of.T > 0).float() @ noise
+    noise = recipe.noise * torch.randn(len(given.tokens_of), tokens.shape[1])
+    tokens = tokens + (given.tokens_of.T > 0).float() @ noise
     given = given._replace(tokens=tokens, words_of=given.words_of * kept)
     logits, states = network.tag(weights, given, partial(dropout, p=recipe.dropout))
     return logits[skip:], states[skip:]

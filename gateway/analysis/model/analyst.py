@@ -2,28 +2,31 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import TypeVar
 
 from pydantic import BaseModel
 
-from gateway.analysis.model import checking, replies
+from gateway.analysis.model import checking, replies, selection
 from gateway.analysis.model.tasks import (
     Clause,
     Condensing,
     Judged,
     Judging,
     Noting,
+    Part,
     PolicyViolation,
     Prose,
     Result,
     Task,
     Written,
 )
+from gateway.analysis.notes.extraction import Extract
 from gateway.analysis.notes.note import Note
 from gateway.analysis.notes.running import Pick
 from gateway.analysis.personal import mask
 from gateway.analysis.speech import Line, wrap
-from gateway.contract import ExcerptKind, Lang, Policy, Rule, clamp
+from gateway.contract import Lang, Policy, Rule, clamp
 from gateway.i18n import say
 from gateway.llm import Llm, Message, Priority, estimate_tokens
 from gateway.review.triggers import Triggers
@@ -44,9 +47,7 @@ _SCHEMA_TOKENS = 350
 """Where a server enforces no schema, it goes into the prompt."""
 _NUMBER_TOKENS = 6
 _LONGEST_PARAGRAPH = 800
-_KINDS: dict[str, ExcerptKind] = {"task": "action_item", "decision": "decision", "risk": "risk"}
-_MARKS = {kind: f"({name}) " for name, kind in _KINDS.items()}
-_MOST_ITEMS = 10
+_MARKS = {"action_item": "(task) ", "decision": "(decision) ", "risk": "(risk) "}
 
 
 def clauses(policy: Policy, lang: Lang) -> list[Clause]:
@@ -84,9 +85,16 @@ class Analyst:
         for window in _packed(pieces, _spoken, min(_WINDOW_TOKENS, room - for_policy)):
             yield from (Judging(lang, injected, group, window) for group in groups)
 
-    def noting(self, sentences: Sequence[Note], lang: Lang, *, injected: bool) -> Iterator[Noting]:
+    def noting(self, extract: Extract, lang: Lang, *, injected: bool) -> Iterator[Noting]:
         room = min(_WINDOW_TOKENS, self._room("meeting_notes", lang))
-        return (Noting(lang, injected, window) for window in _packed(sentences, _marked, room))
+        known = {sentence.id: sentence for sentence in extract.sentences}
+
+        def text(part: Part) -> str:
+            return _marked(part, [known[id_] for id_ in part.lines])
+
+        for parts in _packed(selection.parts(extract), text, room):
+            ids = {id_ for part in parts for id_ in part.lines}
+            yield Noting(lang, injected, [known[id_] for id_ in known if id_ in ids], tuple(parts))
 
     async def do(self, task: Task, deadline: Deadline | None) -> Result:
         """With no deadline it is background work. Raises `LlmError`."""
@@ -124,20 +132,25 @@ class Analyst:
 
     async def _note(self, task: Noting, deadline: Deadline | None) -> Written:
         system = self._prompts.render("meeting_notes", task.lang)
-        marked = sum(sentence.kind in _MARKS for sentence in task.sentences)
-        shape = replies.minutes(len(task.sentences), min(marked + 1, _MOST_ITEMS))
-        transcript = fence("transcript", _numbered(map(_marked, task.sentences)))
+        parts = task.numbered()
+        items = tuple(number for number, (part, _) in parts.items() if part.kind in _MARKS)
+        shape = replies.minutes(len(parts), items)
+        transcript = fence("transcript", _numbered(starmap(_marked, parts.values())))
         minutes = await self._ask(system, transcript, shape, deadline)
         picks, summary = [], []
-        for item in minutes.items:
-            text, cited = _checked(item, task.sentences)
-            if cited:
-                shown = "" if self._triggers.find(text) else text
-                picks.append(Pick(_KINDS[item.kind], shown, _ids(cited), cited[0].ts))
+        for number, phrase in minutes.items:
+            part, lines = parts[int(number)]
+            if (text := _checked(phrase, lines, is_settled=True)) and not self._triggers.find(text):
+                own = tuple(id_ for id_ in _ids(lines) if id_ not in part.context)
+                picks.append(Pick(part.kind, text, own, lines[0].ts))
         for statement in minutes.summary:
-            text, cited = _checked(statement, task.sentences)
-            if text:
-                summary.append(self._prose(text, _ids(cited)))
+            cited = [parts[number] for number in sorted(set(statement.parts))]
+            lines = [line for _, some in cited for line in some]
+            is_settled = any(part.kind in ("decision", "action_item") for part, _ in cited)
+            # It takes the place of quoted items, so it must not be about small talk.
+            is_apt = not items or not set(items).isdisjoint(statement.parts)
+            if is_apt and (text := _checked(statement.text, lines, is_settled=is_settled)):
+                summary.append(self._prose(text, _ids(lines)))
         return Written(task, summary, picks)
 
     def _prose(self, text: str, cites: tuple[str, ...]) -> Prose:
@@ -157,16 +170,11 @@ class Analyst:
         return self._llm.prompt_budget(_REPLY_TOKENS) - fixed
 
 
-def _checked(written: replies.Statement, sentences: Sequence[Note]) -> tuple[str, list[Note]]:
-    """Its text, or nothing if the lines that it cites do not bear it out; and those lines."""
-    text, cited = _tidy(written.text), [sentences[line - 1] for line in sorted(set(written.lines))]
-    is_settled = isinstance(written, replies.Item) or any(
-        sentence.kind in ("decision", "action_item") for sentence in cited
-    )
-    flaw = checking.flaw(
-        text, [each.text for each in cited], [each.name for each in cited], is_settled=is_settled
-    )
-    return "" if flaw else text, cited
+def _checked(written: str, lines: Sequence[Note], *, is_settled: bool) -> str:
+    """Nothing, if the lines do not bear it out."""
+    text, said, names = _tidy(written), [each.text for each in lines], [each.name for each in lines]
+    flaw = checking.flaw(text, said, names, is_settled=is_settled)
+    return "" if flaw or checking.is_copied(text, names) else text
 
 
 def _tidy(text: str) -> str:
@@ -187,8 +195,8 @@ def _spoken(line: Line | Note) -> str:
     return " ".join(f"{line.name}{where}: {line.text}".split())
 
 
-def _marked(sentence: Note) -> str:
-    return _MARKS.get(sentence.kind, "") + _spoken(sentence)
+def _marked(part: Part, lines: Sequence[Note]) -> str:
+    return _MARKS.get(part.kind, "") + "\n   ".join(map(_spoken, lines))
 
 
 def _transcript(lines: Iterable[Line]) -> str:

@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from gateway.analysis.notes.speaker_names import SpeakerNames
 from gateway.analysis.speech import fold
 from gateway.knowledge import facts, retelling
-from rag_index.text import stem, terms, words
+from rag_index.text import sentences, stem, terms, words
 
 _MOST_NEW_WORDS = 1 / 3
 _ROOT_CHARS = 5
 _DECIDING = re.compile(r"\b(?:decid|decision|agreed|approved|реш[еи][нл]|договорил|утвер[дж])")
+_MARK = re.compile(r"\((?:task|decision|risk)\)")
 _ORDINAL = re.compile(
     r"\b(\w+дцат)(?:ы[йем]|о[гмей]\w?|ая|ую)\b|\b(eleven|twelf|\w+teen|\w+tie)th\b"
 )
@@ -47,6 +48,12 @@ def flaw(
     if _DECIDING.search(fold(text)) and not is_settled:
         return "not decided"
     return None if _is_sourced(text, source, called) else "meaning"
+
+
+def is_copied(text: str, speakers: Sequence[str]) -> bool:
+    """Asked for one phrase, a small model often gives back the transcript with its labels."""
+    is_labelled = _MARK.search(text) or any(f"{name}:" in text for name in speakers)
+    return bool(is_labelled) or len(sentences(text)) > 1
 
 
 def _is_sourced(text: str, source: str, names: Sequence[str]) -> bool:

@@ -1,14 +1,15 @@
 """The JSON that the model may write. Line numbers are bounded, so none can be invented."""
 
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 MOST_VIOLATIONS = 12
 
 # A server that enforces schemas keeps the model to their limits. Another may write more.
 _Prose = Annotated[str, Field(json_schema_extra={"maxLength": 700})]
+_Phrase = Annotated[str, Field(json_schema_extra={"maxLength": 200})]
 
 
 class Pointer(BaseModel):
@@ -25,16 +26,8 @@ class Verdict(BaseModel):
 
 
 class Statement(BaseModel):
-    lines: tuple[int, ...]
-    text: Annotated[str, Field(json_schema_extra={"maxLength": 200})]
-
-
-class Kind(BaseModel):
-    kind: Literal["task", "decision", "risk"]
-
-
-class Item(Statement, Kind):
-    """`kind` comes first in the schema. Without it to go on, a small model retells every line."""
+    parts: tuple[int, ...]
+    text: _Phrase
 
 
 class Digest(BaseModel):
@@ -42,7 +35,8 @@ class Digest(BaseModel):
 
 
 class Minutes(BaseModel):
-    items: tuple[Item, ...]
+    items: BaseModel
+    """A phrase under the number of each item. It is empty where the model sees none."""
     summary: tuple[Statement, ...]
 
 
@@ -61,18 +55,17 @@ def verdict(lines: int, rules: int) -> type[Verdict]:
 
 
 @lru_cache(maxsize=128)
-def minutes(count: int, most_items: int) -> type[Minutes]:
+def minutes(count: int, items: tuple[int, ...]) -> type[Minutes]:
     class Cited(Statement):
-        lines: tuple[Annotated[int, Field(ge=1, le=count)], ...] = _at_most(4)
+        parts: tuple[Annotated[int, Field(ge=1, le=count)], ...] = _at_most(4)
 
-    class CitedItem(Cited, Item):
-        pass
-
-    class Notes(Minutes):
-        items: tuple[CitedItem, ...] = _at_most(most_items)
-        summary: tuple[Cited, ...] = _at_most(2)
-
-    return Notes
+    phrases: dict[str, Any] = {str(number): (_Phrase, "") for number in items}
+    return create_model(
+        "Notes",
+        __base__=Minutes,
+        items=create_model("Items", **phrases),
+        summary=(tuple[Cited, ...], _at_most(2)),
+    )
 
 
 def _at_most(count: int) -> Any:

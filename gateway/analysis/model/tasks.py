@@ -8,7 +8,7 @@ from pydantic import Field
 from gateway.analysis.notes.note import UNPLACED, BatchRange, Note, Paragraph
 from gateway.analysis.notes.running import Pick
 from gateway.analysis.speech import Line
-from gateway.contract import Lang, Rule
+from gateway.contract import ExcerptKind, Lang, Rule
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +34,33 @@ class Judging:
 
 
 @dataclass(frozen=True, slots=True)
+class Part:
+    """The sentences of one item, or a key point, by their ids."""
+
+    kind: ExcerptKind
+    lines: tuple[str, ...]
+    context: tuple[str, ...] = ()
+    """Those of `lines` that only explain the others."""
+
+
+@dataclass(frozen=True, slots=True)
 class Noting:
     """Its prose can reach guests, so it is given speech and nothing else."""
 
     lang: Lang
     injected: bool
     sentences: list[Note]
+    parts: tuple[Part, ...] = ()
+    """With none, each sentence is a key point."""
     span: BatchRange = UNPLACED
     kind: Literal["noting"] = "noting"
+
+    def numbered(self) -> dict[int, tuple[Part, list[Note]]]:
+        """Each part that erasure has left anything of, with its sentences."""
+        known = {sentence.id: sentence for sentence in self.sentences}
+        parts = self.parts or [Part("key_point", (id_,)) for id_ in known]
+        left = ((part, [known[id_] for id_ in part.lines if id_ in known]) for part in parts)
+        return dict(enumerate((each for each in left if each[1]), 1))
 
     def without(self, speaker: str | None) -> Self | None:
         sentences = [sentence for sentence in self.sentences if sentence.speaker != speaker]

@@ -17,7 +17,7 @@ from gateway.contract import ExcerptKind
 from gateway.runtime import Deadline
 
 MOST_CHARS = 40_000
-"""Over half an hour of speech. Of a longer batch, only parts are read, with no embedder."""
+"""Over half an hour of speech. Of a longer batch, only parts are read, with no encoder."""
 _MOST_MENTIONS = 100
 _LONGEST_WHOLE = 260
 _FAINTEST = 0.12
@@ -150,6 +150,7 @@ def _mentions(readings: Sequence[Reading], at: int) -> Iterator[Mention]:
             trace=reading.trace,
             owners=tuple((who, round(p, 2)) for who, p in reading.owners.items() if p >= 0.05),
             cancels=round(chances["cancels"], 3),
+            reverses=round(chances["reverses"], 3),
             subject=_subject(readings, at),
         )
 

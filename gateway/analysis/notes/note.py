@@ -64,10 +64,14 @@ class Paragraph:
     cites: tuple[str, ...] = ()
     """The sentences that it was checked against."""
 
+    @property
+    def line_keys(self) -> set[str]:
+        return {sentence.rpartition("-")[0] for sentence in self.cites}
+
     def covers(self, note: Note) -> bool:
         """A decision is too important to be left out because it was made meanwhile."""
         if note.kind == "decision" and self.cites:
-            return note.line_key in {sentence.rpartition("-")[0] for sentence in self.cites}
+            return note.line_key in self.line_keys
         in_span = self.span.first <= note.span.last <= self.span.last
         return in_span and self.first_ts <= note.ts <= self.last_ts
 

@@ -35,7 +35,6 @@ class Pick(NamedTuple):
 
     kind: ExcerptKind
     text: str
-    """Empty if its words may not be shown."""
     cites: tuple[str, ...]
     first_ts: float
 
@@ -78,6 +77,7 @@ class RunningNotes(BaseModel):
                 if (hidden := mention.changed(masked)) != mention:
                     trace = replace(mention.trace, figures=frozenset())
                     thread.mentions[at], thread.wording = replace(hidden, trace=trace), None
+        self.paragraphs = [each for each in self.paragraphs if each.line_keys.isdisjoint(endings)]
         self.add([masked(note) for note in self.notes if not note.quote])
 
     def revise(self, picks: Iterable[Pick], span: BatchRange) -> None:

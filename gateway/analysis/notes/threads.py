@@ -19,16 +19,18 @@ from rag_index.text import terms
 SEAM = " … "
 """Between the quotations of one item."""
 
-# Chosen by cross-validation on the training and development meetings.
-_LISTED_FROM: dict[ExcerptKind, float] = {"action_item": 0.8, "decision": 0.78, "risk": 0.6}
+# Chosen on the development meetings.
+_LISTED_FROM: dict[ExcerptKind, float] = {"action_item": 0.9, "decision": 0.7, "risk": 0.5}
 _CONTINUES_FROM = 0.65
-_REPLACES_FROM = 0.08
-_CANCELS_FROM = 0.3
+_REPLACES_FROM = 0.1
+"""For a sentence that sounds at least that much like a change of mind. Any other must be `SURE`."""
+_CANCELS_FROM = 0.4
 _OWNS_FROM = 0.25
 _FADING = 0.5
 """What is left of a claim to a task after one more sentence has said whose it is."""
 
 _CONFIRMED_FROM = 0.4
+_RETOLD = 1 / 3
 _REMEMBERED = 60
 """Sentences. People who go back to something older name it."""
 _MOST_CANDIDATES = 50
@@ -47,6 +49,7 @@ class Mention:
     trace: Trace
     owners: tuple[tuple[Person, float], ...] = ()
     cancels: float = 0
+    reverses: float = 0
     subject: Note | None = None
     """The earlier words that it needs, if it does not say what it is about."""
 
@@ -80,7 +83,7 @@ class Thread:
     is_overturned: bool = False
     """It was cancelled, or replaced by a later one."""
     is_confirmed: bool = False
-    """A model picked it too."""
+    """A model has put it into words."""
     wording: Wording | None = None
 
     @property
@@ -97,8 +100,12 @@ class Thread:
 
     @property
     def stands(self) -> bool:
-        least = _CONFIRMED_FROM if self.is_confirmed else _LISTED_FROM[self.kind]
-        return self.score >= least and not self.is_overturned
+        return self.may_stand and (self.is_confirmed or self.score >= _LISTED_FROM[self.kind])
+
+    @property
+    def may_stand(self) -> bool:
+        """It would, if a model confirmed it."""
+        return self.score >= _CONFIRMED_FROM and not self.is_overturned
 
     @property
     def sentences(self) -> set[str]:
@@ -113,12 +120,12 @@ class Thread:
         owner, due = self._owner(), self._due()
         return {
             mention.said.id
-            for mention in self._credible()
+            for mention in self.credible()
             if mention.owner not in (None, NOBODY, owner) or mention.said.due not in (None, due)
         }
 
     def note(self) -> Note:
-        lead, credible = self._lead(), self._credible()
+        lead, credible = self._lead(), self.credible()
         quoted, wording = list(self._quoted(lead)), self._wording()
         used = [lead.said, *quoted, *(mention.said for mention in credible)]
         spans = [said.span for said in used] + ([wording.span] if wording else [])
@@ -142,11 +149,12 @@ class Thread:
         )
 
     def confirm(self, wording: Wording) -> None:
-        """A model's text is taken only if it is about these sentences, and not their neighbours."""
-        self.is_confirmed = True
-        own = (said.text for each in self.mentions for said in (each.said, each.subject) if said)
-        if not set(terms(wording.text)).isdisjoint(terms(" ".join(own))):
-            self.wording = wording
+        """A model's text is taken only if it retells the lead, and not its neighbours."""
+        lead = self._lead()
+        own = set(terms(" ".join(said.text for said in (lead.subject, lead.said) if said)))
+        kept = own.intersection(terms(wording.text))
+        if kept and len(kept) >= _RETOLD * len(own) and lead.said.id in wording.cites:
+            self.wording, self.is_confirmed = wording, True
 
     def stop_quoting(self, gone: Collection[tuple[str, str]]) -> None:
         """`gone` has the ids and texts of sentences that must no longer explain an item."""
@@ -159,7 +167,7 @@ class Thread:
         if len(self.mentions) > _MOST_MENTIONS:
             self.mentions.remove(min(self.mentions[1:-2], key=lambda each: each.said.score))
 
-    def _credible(self) -> list[Mention]:
+    def credible(self) -> list[Mention]:
         best = max(mention.said.score for mention in self.mentions)
         return [mention for mention in self.mentions if mention.said.score >= best / 2]
 
@@ -172,14 +180,14 @@ class Thread:
             fullness = 1 + min(len(mention.trace.roots), _FULL_ROOTS) - 2 * bool(mention.subject)
             return mention.said.score * fullness * 0.85 ** (rank + (mention.said.id in outdated))
 
-        return max(enumerate(self._credible()), key=merit)[1]
+        return max(enumerate(self.credible()), key=merit)[1]
 
     def _quoted(self, lead: Mention) -> Iterator[Note]:
         """The lead, with what it needs before it and what changed or settled it afterwards."""
         if lead.subject:
             yield lead.subject
         yield lead.said
-        later = [each for each in self._credible() if each.place > lead.place]
+        later = [each for each in self.credible() if each.place > lead.place]
         if self.kind == "decision":
             yield from [each.said for each in later if each.place <= lead.place + 4][-1:]
         elif lead.said.id in (outdated := self.outdated()):
@@ -208,14 +216,14 @@ class Thread:
         return None if best == NOBODY or is_tied or claims[best] < _OWNS_FROM * self.score else best
 
     def _due(self) -> str | None:
-        return next((each.said.due for each in reversed(self._credible()) if each.said.due), None)
+        return next((each.said.due for each in reversed(self.credible()) if each.said.due), None)
 
 
 def follow(threads: list[Thread], mention: Mention) -> None:
     """Add a mention to the thread that it continues or to a new one, and end what it overturns."""
     continued, replaced = _chances(threads, mention)
-    own = None
-    if threads and replaced.max() * mention.said.score >= _REPLACES_FROM:
+    own, enough = None, _REPLACES_FROM if mention.reverses >= _REPLACES_FROM else SURE
+    if threads and replaced.max() * mention.said.score >= enough:
         old = threads[replaced.argmax()]
         old.is_overturned, continued[replaced.argmax()] = True, 0
         mention = _with_subject_of(old, mention)
@@ -224,7 +232,7 @@ def follow(threads: list[Thread], mention: Mention) -> None:
     if not (own := next((each for each in threads if _repeats(each, mention)), own)):
         threads.append(own := Thread())
     own.add(mention)
-    own.is_overturned |= mention.cancels >= _CANCELS_FROM
+    own.is_overturned |= mention.cancels >= _CANCELS_FROM and mention.said.kind == own.kind
 
 
 def _chances(threads: Sequence[Thread], mention: Mention) -> tuple[np.ndarray, np.ndarray]:

@@ -1,10 +1,9 @@
 """What each sentence does: sets a task, settles something, names a risk, or takes one back.
 
 `training.notes` fits the weights on the AMI Meeting Corpus (CC BY 4.0) and on model-labelled
-meetings. They read the embedder's token states, and do less well on the words alone.
+meetings. They read the speech encoder's token states, and do less well on the words alone.
 """
 
-import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,17 +15,14 @@ from gateway.analysis.notes.speaker_names import Person
 from gateway.analysis.notes.tagger import features, links, network
 from gateway.analysis.notes.tagger.features import TAGS
 from gateway.runtime import Deadline
-from rag_index.encoders import Embedder, Floats
-from rag_index.errors import RagError
-
-log = logging.getLogger(__name__)
+from rag_index.encoders import Floats, SpeechEncoder
 
 NOBODY = Person("")
 
 _WINDOW = 64
 _CONTEXT = 8
 _EMBEDDED_AT_ONCE = 16
-_LOOSE_TASK_ODDS = 50
+_LOOSE_TASK_ODDS = 15
 """AMI labels so few of its tasks that the network is too doubtful of any in talk like AMI's."""
 
 
@@ -40,11 +36,16 @@ class Reading:
 
 
 class Tagger:
-    def __init__(self, embedder: Embedder | None = None) -> None:
-        self._embedder = embedder if embedder and _suits(embedder) else None
+    def __init__(self, encoder: SpeechEncoder | None = None) -> None:
+        is_suitable = encoder and encoder.identity == network.shipped().encoder
+        self._encoder = encoder if is_suitable else None
+
+    @property
+    def has_encoder(self) -> bool:
+        return self._encoder is not None
 
     def read(self, sentences: Sequence[Sentence], deadline: Deadline | None) -> list[Reading]:
-        """What the embedder has no time for is read by its words alone."""
+        """What the encoder has no time for is read by its words alone."""
         tokens = self._embedded(sentences, deadline)
         found: list[Reading] = []
         for start in range(0, len(sentences), _WINDOW):
@@ -56,24 +57,13 @@ class Tagger:
     def _embedded(self, sentences: Sequence[Sentence], deadline: Deadline | None) -> list[Floats]:
         centre = network.shipped().centre
         tokens: list[Floats] = []
-        while self._embedder and len(tokens) < len(sentences):
+        while self._encoder and len(tokens) < len(sentences):
             if deadline and not deadline.remaining:
                 break
             texts = [each.plain for each in sentences[len(tokens) :][:_EMBEDDED_AT_ONCE]]
-            tokens += [rows - centre for rows in self._embedder.token_states(texts)]
+            tokens += [rows - centre for rows in self._encoder.token_states(texts)]
         unread = np.zeros((0, len(centre)), np.float32)
         return tokens + [unread] * (len(sentences) - len(tokens))
-
-
-def _suits(embedder: Embedder) -> bool:
-    try:
-        if embedder.identity != network.shipped().embedder:
-            raise RagError("the tagger was trained for the default embedder")
-        embedder.token_states(["test"])
-    except RagError as error:
-        log.warning("notes are taken without the embedder", extra={"problem": str(error)})
-        return False
-    return True
 
 
 def _readings(sentences: Sequence[Sentence], tokens: Sequence[Floats]) -> Iterator[Reading]:

@@ -26,7 +26,7 @@ TAGS = (
     "opens",
     "reverses",
 )
-"""Loose talk is like AMI's. The last two only help the network to learn what links need."""
+"""Loose talk is like AMI's. `opens` only helps the network to learn what links need."""
 OWNERS = ("speaker", "first named", "last named", "next", "previous", "nobody", "unknown")
 """Whose a task is, as seen from one sentence about it."""
 
@@ -35,7 +35,7 @@ _WITH_A_NAME = ("asks", "you_will", "they_will", "i_will", "refuses")
 
 
 def window(sentences: Sequence[Sentence], tokens: Sequence[Floats]) -> Window:
-    """A sentence that the embedder has not read has no rows in `tokens`."""
+    """A sentence that the encoder has not read has no rows in `tokens`."""
     words = [[crc32(word.encode()) % VOCABULARY for word in _words(each)] for each in sentences]
     flags = [_flags(sentences, at, len(tokens[at]) > 0) for at in range(len(sentences))]
     return Window(

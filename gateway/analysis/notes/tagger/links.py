@@ -13,6 +13,9 @@ from gateway.analysis.notes.sentences import Sentence, figures
 from gateway.analysis.notes.tagger import network
 from rag_index.encoders import Floats
 
+PAIR_FEATURES = 27
+"""The length of what `pair` gives."""
+
 _CONTEXT = 4
 _STEPS = 16
 """Of a stored byte, in one unit."""

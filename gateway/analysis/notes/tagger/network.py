@@ -33,7 +33,7 @@ class Window(NamedTuple):
 
 
 class Trained(NamedTuple):
-    embedder: str
+    encoder: str
     """The identity of the one whose token states they read."""
     centre: Array
     whitening: Array
@@ -44,19 +44,17 @@ class Trained(NamedTuple):
         stacked = {name: [each[name] for each in self.members] for name in self.members[0]}
         arrays = {"centre": self.centre, "whitening": self.whitening, **stacked}
         halves: dict[str, Any] = {name: np.array(a, np.float16) for name, a in arrays.items()}
-        np.savez_compressed(FILE, embedder=self.embedder, **halves)
+        np.savez_compressed(FILE, encoder=self.encoder, **halves)
 
 
 @cache
 def shipped() -> Trained:
     with np.load(FILE) as file:
-        embedder = str(file["embedder"])
-        arrays = {name: file[name].astype(np.float32) for name in file if name != "embedder"}
+        encoder = str(file["encoder"])
+        arrays = {name: file[name].astype(np.float32) for name in file if name != "encoder"}
     centre, whitening = arrays.pop("centre"), arrays.pop("whitening")
     members = zip(*arrays.values(), strict=True)
-    return Trained(
-        embedder, centre, whitening, [dict(zip(arrays, m, strict=True)) for m in members]
-    )
+    return Trained(encoder, centre, whitening, [dict(zip(arrays, m, strict=True)) for m in members])
 
 
 def tag(weights: Weights, window: Window, drop: Dropout = lambda x: x) -> tuple[Array, Array]:
