@@ -182,7 +182,7 @@ class Settlement:
         overtaken = is_past or any(line.key not in fresh for line in batch.fresh if not line.chat)
         span = BatchRange(1 if overtaken or newness != sorted(newness) else number, number)
         if any(newness):
-            notes.mask_endings(batch.beginnings)
+            notes.mask_endings(batch.beginnings, fresh)
             notes.absorb(batch.extract, span)
         return span
 

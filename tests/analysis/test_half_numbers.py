@@ -2,6 +2,8 @@
 
 import pytest
 
+from gateway.analysis.notes.note import UNPLACED, Paragraph
+from gateway.analysis.notes.running import RunningNotes
 from tests.analysis.support import rule, segment
 from tests.analysis.test_model import INSULTS, model
 from tests.support.fake_llm import FakeLlm
@@ -82,6 +84,15 @@ async def test_a_summary_that_repeats_the_half_is_dropped(open_desk, sqlite):
         assert (await desk.send(f"{OPENING} john dot smith")).summary == written
         await desk.send("at mail dot com")
     assert "john dot smith" not in desk.everything_stored()
+
+
+@pytest.mark.parametrize(("fresh", "is_kept"), [({"a"}, True), (set(), False)])
+def test_waiting_prose_is_refused_only_if_its_writer_could_see_the_half(fresh, is_kept):
+    notes = RunningNotes()
+    notes.mask_endings({"a": "john dot smith"}, fresh)
+    notes.write(Paragraph("p", "They send a refund.", UNPLACED, 0, 0, cites=("a-0",)))
+    notes.mask_endings({"a": "john dot smith"}, set())  # A rerun brings the line again.
+    assert bool(notes.paragraphs) == is_kept
 
 
 async def test_an_id_that_ends_like_the_half_is_left_alone(desk):

@@ -7,6 +7,8 @@ import threading
 import pytest
 
 from gateway.analysis.model.checking import flaw
+from gateway.analysis.model.tasks import Noting, Part
+from gateway.analysis.notes.note import Note
 from gateway.llm import estimate_tokens
 from gateway.review.approvals.decisions import Choice, Decision
 from gateway.review.approvals.items import Kind, Status
@@ -127,6 +129,21 @@ async def test_the_transcript_given_back_is_not_a_wording(desk, fake, copy):
     fake.will(model(copy, items={1: copy}))
     reply = await desk.send(PLAN)
     assert (reply.summary, reply.notes.decisions) == (f"Иван Петров: {PLAN}", [PLAN])
+
+
+async def test_the_model_is_not_shown_a_reversed_decision_as_context(desk, fake):
+    objection = segment("Подождите, десятого нельзя, лифт будет на ремонте.", "tom")
+    await desk.send("Решили: переезжаем десятого марта.", objection, "Тогда давайте семнадцатого.")
+    data = fake.calls[0]["messages"][1]["content"]
+    assert ("семнадцатого" in data, "десятого марта" in data) == (True, False)
+
+
+def test_erasure_leaves_no_part_that_is_only_context():
+    speakers = {"0-0": "tom", "1-0": "ivan"}
+    said = [Note(id_, "key_point", "…", 1, who, who, 0, 0, 0) for id_, who in speakers.items()]
+    task = Noting("en", False, said, (Part("decision", ("0-0", "1-0"), ("0-0",)),))
+    assert task.without("ivan") is None
+    assert task.without("tom").numbered() == {1: (task.parts[0], said[1:])}
 
 
 async def test_an_aside_stands_neither_for_a_decision_nor_for_the_summary(desk, fake):

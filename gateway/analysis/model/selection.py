@@ -31,10 +31,11 @@ def _items(extract: Extract, places: dict[str, int]) -> Iterator[Part]:
         follow(threads, mention)
     likely = sorted((each for each in threads if each.may_stand), key=lambda each: -each.score)
     spoken_for = {id_ for thread in threads for id_ in thread.sentences if thread.score >= SURE}
+    outdated = {id_ for thread in threads for id_ in thread.outdated()}
     for thread in likely[:_MOST_ITEMS]:
         mentions = thread.credible()
         own = {each.said.id for each in mentions}
-        context = {each.subject.id for each in mentions if each.subject}
+        context = {each.subject.id for each in mentions if each.subject} - outdated
         if first := mentions[0].place:
             context |= {extract.sentences[first - 1].id} - spoken_for
         lines = tuple(sorted(own | context, key=places.__getitem__))

@@ -56,15 +56,19 @@ class Noting:
     kind: Literal["noting"] = "noting"
 
     def numbered(self) -> dict[int, tuple[Part, list[Note]]]:
-        """Each part that erasure has left anything of, with its sentences."""
+        """Each part of which erasure has left more than context, with its sentences."""
         known = {sentence.id: sentence for sentence in self.sentences}
         parts = self.parts or [Part("key_point", (id_,)) for id_ in known]
-        left = ((part, [known[id_] for id_ in part.lines if id_ in known]) for part in parts)
-        return dict(enumerate((each for each in left if each[1]), 1))
+        left = (part for part in parts if known.keys() & set(part.lines) - set(part.context))
+        return {
+            number: (part, [known[id_] for id_ in part.lines if id_ in known])
+            for number, part in enumerate(left, 1)
+        }
 
     def without(self, speaker: str | None) -> Self | None:
         sentences = [sentence for sentence in self.sentences if sentence.speaker != speaker]
-        return replace(self, sentences=sentences) if sentences else None
+        rest = replace(self, sentences=sentences)
+        return rest if rest.numbered() else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,7 +40,7 @@ class Extract:
     """Key points and questions."""
     mentions: list[Mention] = field(default_factory=list)
     sentences: list[Note] = field(default_factory=list)
-    """All that were read, for a model to point at."""
+    """All that were read. A model is shown some of them."""
     topics: Counter[str] = field(default_factory=Counter)
     mood: Counter[str] = field(default_factory=Counter)
 

@@ -1,7 +1,7 @@
 """The notes of a whole meeting, kept to a fixed size however long it lasts."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ MOST: dict[ExcerptKind, int] = {
 }
 MOST_PARAGRAPHS = 24
 _MOST_TOPICS = 200
+_MOST_HALVES = 100
 _NEWEST_KEPT = 8
 _MOST_UNLISTED = 40
 _GRACE = 1000
@@ -46,6 +47,8 @@ class RunningNotes(BaseModel):
     paragraphs: list[Paragraph] = []
     held: list[str] = []
     """Approvals with prose that joins `paragraphs` if a reviewer accepts it."""
+    masked_late: dict[str, bool] = {}
+    """For a line that ends in half of something personal: whether a model could see the half."""
     topics: dict[str, int] = {}
     mood: dict[str, int] = {}
     attendance: Attendance = Field(default_factory=Attendance)
@@ -63,7 +66,7 @@ class RunningNotes(BaseModel):
         self.topics = dict((extract.topics + Counter(self.topics)).most_common(_MOST_TOPICS))
         self.mood = dict(extract.mood + Counter(self.mood))
 
-    def mask_endings(self, endings: Mapping[str, str]) -> None:
+    def mask_endings(self, endings: Mapping[str, str], fresh: Collection[str]) -> None:
         """Mask what lines, given by their keys, have turned out to end with."""
 
         def masked(note: Note) -> Note:
@@ -77,7 +80,10 @@ class RunningNotes(BaseModel):
                 if (hidden := mention.changed(masked)) != mention:
                     trace = replace(mention.trace, figures=frozenset())
                     thread.mentions[at], thread.wording = replace(hidden, trace=trace), None
-        self.paragraphs = [each for each in self.paragraphs if each.line_keys.isdisjoint(endings)]
+        for key in endings:
+            self.masked_late.setdefault(key, key not in fresh)
+        self.masked_late = dict([*self.masked_late.items()][-_MOST_HALVES:])
+        self.paragraphs = [each for each in self.paragraphs if not self._may_hold_a_half(each)]
         self.add([masked(note) for note in self.notes if not note.quote])
 
     def revise(self, picks: Iterable[Pick], span: BatchRange) -> None:
@@ -109,8 +115,8 @@ class RunningNotes(BaseModel):
         return self.notes
 
     def write(self, paragraph: Paragraph) -> None:
-        """Unless what it says was overturned while it waited for the model or for a reviewer."""
-        if self._outdated().isdisjoint(paragraph.cites):
+        """Unless its lines were overturned or masked while it waited for a model or a person."""
+        if self._outdated().isdisjoint(paragraph.cites) and not self._may_hold_a_half(paragraph):
             replaced = {paragraph.id, *paragraph.condenses}
             others = [other for other in self.paragraphs if other.id not in replaced]
             ordered = sorted([*others, paragraph], key=lambda p: (p.span.last, p.first_ts))
@@ -125,6 +131,9 @@ class RunningNotes(BaseModel):
         self.notes = [note for note in self.notes if note.speaker != speaker]
         self.paragraphs, self.held, self.topics = [], [], {}
         self.add([])
+
+    def _may_hold_a_half(self, paragraph: Paragraph) -> bool:
+        return any(map(self.masked_late.get, paragraph.line_keys))
 
     def _outdated(self) -> set[str]:
         return {sentence for thread in self.threads for sentence in thread.outdated()}
