@@ -40,6 +40,8 @@ def search(settings: Settings) -> Iterator[Note]:
     try:
         with closing(open_index(settings)) as index:
             index.encoders.reranker.score("Отпуск?", ["Leave lasts 28 days."])
+            if speech := index.encoders.speech:
+                speech.token_states(["Leave lasts 28 days."])
             yield ok("encoders", f"{names.embedder} and {names.reranker} run")
             if not index.calibration:
                 finding = "confidence is not calibrated for this pair, so every answer is held"

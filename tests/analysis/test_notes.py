@@ -16,6 +16,7 @@ from gateway.analysis.notes.tagger import Tagger
 from gateway.analysis.speech import Line
 from gateway.contract import utf16_length
 from gateway.runtime import Deadline
+from rag_index.errors import RagError
 from tests.analysis.support import NAMES, segment
 
 pytestmark = pytest.mark.anyio
@@ -205,6 +206,14 @@ async def test_notes_are_taken_with_no_speech_encoder_or_with_another_one(
     for room, speech in enumerate([None, SimpleNamespace(identity="another")]):
         desk = open_desk(sqlite, replace(encoders, speech=speech))
         assert (await desk.send(MOVE, roomId=str(room))).notes.decisions == [MOVE]
+
+
+async def test_a_damaged_speech_encoder_loses_no_batch(open_desk, sqlite, encoders, caplog):
+    speech = Mock(identity=encoders.speech.identity)
+    speech.token_states.side_effect = RagError("the prepared encoder is damaged")
+    desk = open_desk(sqlite, replace(encoders, speech=speech))
+    assert (await desk.send(MOVE)).notes.decisions == [MOVE]
+    assert "meeting notes are poorer" in caplog.text
 
 
 @pytest.mark.parametrize("seconds", [0, 30])

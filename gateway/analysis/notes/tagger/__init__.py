@@ -4,6 +4,7 @@
 meetings. They read the speech encoder's token states, and do less well on the words alone.
 """
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from gateway.analysis.notes.tagger import features, links, network
 from gateway.analysis.notes.tagger.features import TAGS
 from gateway.runtime import Deadline
 from rag_index.encoders import Floats, SpeechEncoder
+from rag_index.errors import RagError
+
+log = logging.getLogger(__name__)
 
 NOBODY = Person("")
 
@@ -61,7 +65,11 @@ class Tagger:
             if deadline and not deadline.remaining:
                 break
             texts = [each.plain for each in sentences[len(tokens) :][:_EMBEDDED_AT_ONCE]]
-            tokens += [rows - centre for rows in self._encoder.token_states(texts)]
+            try:
+                tokens += [rows - centre for rows in self._encoder.token_states(texts)]
+            except RagError as error:
+                log.warning("meeting notes are poorer", extra={"problem": str(error)})
+                break
         unread = np.zeros((0, len(centre)), np.float32)
         return tokens + [unread] * (len(sentences) - len(tokens))
 
