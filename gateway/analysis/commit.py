@@ -72,9 +72,12 @@ class Settlement:
         state = MeetingState(conn, record, self.review, self.outbox, now)
         names = dict.fromkeys(batch.speakers) | {s.speaker: s.name for s in speech if s.speaker}
         store.add_speakers(conn, record.meeting, names)
-        late_masking.mask_endings(conn, record.meeting, self._earlier_endings(fresh))
+        endings = self._earlier_endings(fresh)
+        late_masking.mask_endings(conn, record.meeting, endings)
         number = self._take_attendance(record.notes.attendance, room, speech, is_past=is_past)
         span = self._take_notes(record.notes, fresh, number, is_past=is_past)
+        if endings:
+            state.discard_prose_with_halves()
         if self.model:
             self._take_model_work(state, span, self.model)
             room.policy = self.work.policy

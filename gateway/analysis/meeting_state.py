@@ -110,6 +110,17 @@ class MeetingState:
                 ]
             )
 
+    def discard_prose_with_halves(self) -> None:
+        """A model may have put such a half anywhere, so masking an ending is not enough."""
+        record, meetings = self._record, self._review.meetings
+        spoiled = [
+            item.id
+            for item in meetings.items_of(self._conn, record.meeting, Kind.MEETING_PROSE)
+            if record.notes.may_hold_a_half(_PARAGRAPH.validate_python(item.data))
+        ]
+        meetings.discard(self._conn, record.meeting, spoiled)
+        queue.drop(self._conn, self._id, "condensing")  # The next paragraph asks for it again.
+
     def accept(self, result: Result, engine: Engine) -> None:
         if isinstance(result, Judged):
             self._accept_violations(result, engine)

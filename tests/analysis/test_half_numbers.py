@@ -2,10 +2,13 @@
 
 import pytest
 
+from gateway.analysis import store
+from gateway.analysis.model import queue
+from gateway.analysis.model.tasks import Condensing
 from gateway.analysis.notes.note import UNPLACED, Paragraph
 from gateway.analysis.notes.running import RunningNotes
 from tests.analysis.support import rule, segment
-from tests.analysis.test_model import INSULTS, model
+from tests.analysis.test_model import INSULTS, LAWSUIT, PLAN, model
 from tests.support.fake_llm import FakeLlm
 
 pytestmark = pytest.mark.anyio
@@ -82,6 +85,30 @@ async def test_a_summary_that_repeats_the_half_is_dropped(open_desk, sqlite):
     with FakeLlm(model(written := "They send john dot smith the refund.")) as fake:
         desk = open_desk(sqlite, llm=fake.settings())
         assert (await desk.send(f"{OPENING} john dot smith")).summary == written
+        await desk.send("at mail dot com")
+    assert "john dot smith" not in desk.everything_stored()
+
+
+async def test_a_held_summary_that_repeats_the_half_leaves_the_queue(open_desk, db):
+    with FakeLlm(model(LAWSUIT), model("They send john dot smith the lawsuit refund.")) as fake:
+        desk = open_desk(db, llm=fake.settings())
+        await desk.send(PLAN)
+        innocent = desk.last.approval_id
+        await desk.send(f"{OPENING} john dot smith")
+        assert len(desk.room().held_summaries) == 2
+        await desk.send("at mail dot com")
+    assert [each.approval_id for each in desk.room().held_summaries] == [innocent]
+    assert "john dot smith" not in desk.everything_stored()
+
+
+async def test_a_summary_with_the_half_does_not_wait_to_be_condensed(open_desk, sqlite):
+    with FakeLlm(model()) as fake:
+        desk = open_desk(sqlite, llm=fake.settings())
+        fake.will(model("They send john dot smith the refund."))
+        await desk.send(f"{OPENING} john dot smith")
+        with desk.db.write() as conn:
+            meeting = store.load_meeting(conn, desk.room().meeting_id)
+            queue.add(conn, meeting.meeting.id, [Condensing("en", meeting.notes.paragraphs)], 0)
         await desk.send("at mail dot com")
     assert "john dot smith" not in desk.everything_stored()
 

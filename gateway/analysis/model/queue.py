@@ -71,6 +71,10 @@ def postpone(conn: Connection, queued: Queued, until: float) -> None:
     conn.execute(tasks.update().where(_unchanged(queued)), changes)
 
 
+def drop(conn: Connection, meeting_id: str, kind: str) -> None:
+    conn.execute(tasks.delete().filter_by(meeting=meeting_id, kind=kind))
+
+
 def forget(conn: Connection, meeting_id: str, speaker: str) -> None:
     """Take a speaker out of the meeting's tasks."""
     for row in conn.execute(tasks.select().where(tasks.c.meeting == meeting_id)).all():

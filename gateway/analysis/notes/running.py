@@ -83,8 +83,11 @@ class RunningNotes(BaseModel):
         for key in endings:
             self.masked_late.setdefault(key, key not in fresh)
         self.masked_late = dict([*self.masked_late.items()][-_MOST_HALVES:])
-        self.paragraphs = [each for each in self.paragraphs if not self._may_hold_a_half(each)]
+        self.paragraphs = [each for each in self.paragraphs if not self.may_hold_a_half(each)]
         self.add([masked(note) for note in self.notes if not note.quote])
+
+    def may_hold_a_half(self, paragraph: Paragraph) -> bool:
+        return any(map(self.masked_late.get, paragraph.line_keys))
 
     def revise(self, picks: Iterable[Pick], span: BatchRange) -> None:
         """Take a model's items. It confirms and words ours, but cannot add its own."""
@@ -116,7 +119,7 @@ class RunningNotes(BaseModel):
 
     def write(self, paragraph: Paragraph) -> None:
         """Unless its lines were overturned or masked while it waited for a model or a person."""
-        if self._outdated().isdisjoint(paragraph.cites) and not self._may_hold_a_half(paragraph):
+        if self._outdated().isdisjoint(paragraph.cites) and not self.may_hold_a_half(paragraph):
             replaced = {paragraph.id, *paragraph.condenses}
             others = [other for other in self.paragraphs if other.id not in replaced]
             ordered = sorted([*others, paragraph], key=lambda p: (p.span.last, p.first_ts))
@@ -131,9 +134,6 @@ class RunningNotes(BaseModel):
         self.notes = [note for note in self.notes if note.speaker != speaker]
         self.paragraphs, self.held, self.topics = [], [], {}
         self.add([])
-
-    def _may_hold_a_half(self, paragraph: Paragraph) -> bool:
-        return any(map(self.masked_late.get, paragraph.line_keys))
 
     def _outdated(self) -> set[str]:
         return {sentence for thread in self.threads for sentence in thread.outdated()}

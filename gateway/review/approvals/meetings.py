@@ -85,9 +85,14 @@ class Meetings:
             return earlier.id
         replaces = earlier is not None and earlier.status.is_open
         if earlier and replaces:
-            self._holds.close(conn, earlier, Status.SUPERSEDED)
-            forget_items(conn, [earlier.seq])
+            self._discard(conn, earlier)
         return self._add(conn, Kind.MEETING_PROSE, meeting, key, prose, notify=not replaces)
+
+    def discard(self, conn: Connection, meeting: Meeting, ids: Collection[str]) -> None:
+        """Take these items out of the queue, and erase their texts."""
+        lock_queue(conn, meeting.tenant)
+        for item in items.find(conn, self._context.clock(), approvals.c.id.in_(ids)):
+            self._discard(conn, item)
 
     def hold_finding(
         self, conn: Connection, meeting: Meeting, rule_id: str, segment_id: str, found: MeetingText
@@ -137,6 +142,11 @@ class Meetings:
             if key not in live and held_at + self._retention(tenant) <= now:
                 with self._context.changing(tenant) as conn:
                     forget_items(conn, [seq])
+
+    def _discard(self, conn: Connection, item: Item) -> None:
+        if item.status.is_open:
+            self._holds.close(conn, item, Status.SUPERSEDED)
+        forget_items(conn, [item.seq])
 
     def _retention(self, tenant: str) -> float:
         section = self._context.settings.tenants.get(tenant)
