@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gateway.minutes.document import Minutes
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+]|(?<=\d)[.)](?=\s|$)")
+_MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+]|(?<=\d)[.)](?=\s|$)|:(?=//)|(?<=www)\.")
 
 
 def markdown(minutes: Minutes) -> bytes:

@@ -116,6 +116,11 @@ def test_what_people_say_stays_text_in_markdown(said):
     assert page.find("ul/li").text_content() == f"{entry.text} ({entry.details})".strip()
 
 
+def test_a_bare_address_is_escaped_for_viewers_that_would_link_it():
+    text = written(minutes_of("See https://a.example or www.b.example"), "md").decode()
+    assert r"- See https\://a.example or www\.b.example" in text
+
+
 def test_word_takes_control_characters_and_russian():
     text = word_text(written(minutes_of("Решили\x0b\0 <b>переехать</b>"), "docx"))
     assert text[0] == "Протокол встречи: Решили <b>переехать</b>"
