@@ -223,6 +223,8 @@ def test_any_text_gives_clean_blocks_or_a_named_cause(pieces, suffix):
             "a",
         ),
         ('<style>.box{display:block}.no{display:none}</style>a<p class="box no">b', "a"),
+        ('<style>[lang=x]{display:none}.row{display:flex}</style>a<p lang="x">b', "a"),
+        ('<style>[role]{display:none}[role].on{display:block}</style><p role="tab">a', "a"),
         ('<style>.no{display:none}</style><p class="no" style="display:block">a', "a"),
         ('<style>@media print{.web{display:none}}</style><p class="web">a', "a"),
         ('a<span style="font-size:0">b</span><span style="font-size:0.9em">c</span>', "ac"),

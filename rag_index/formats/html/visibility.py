@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import tinycss2
 from cssselect import HTMLTranslator, SelectorError
@@ -48,15 +49,12 @@ def _styled(page: HtmlElement) -> Iterator[tuple[HtmlElement, str]]:
     yield from ((node, node.get("style")) for node in page.xpath("//*[@style]"))
     sheets = page.xpath("//style[not(@media) or @media='all' or contains(@media, 'screen')]")
     rules = [rule for sheet in sheets for rule in _rules(sheet.text or "")]
-    shown = [
-        (at, _subject(rule)) for at, (rule, style, _) in enumerate(rules) if _SHOWS.search(style)
-    ]
+    shown = {at: rule for at, (rule, style, _) in enumerate(rules) if _SHOWS.search(style)}
     for at, (selector, style, always) in enumerate(rules):
         if always and _HIDES.search(style):
             # Tabs and folds are hidden by one rule, and shown at a click by another.
-            subject = _subject(selector)
-            if not any(subject <= other for _, other in shown):
-                later = [other for place, other in shown if place > at and other]
+            if not any(_may_undo(other, selector) for other in shown.values()):
+                later = [_subject(other) for place, other in shown.items() if place > at]
                 yield from ((n, style) for n in _select(page, selector) if not _is_shown(n, later))
         elif always and (_STRIKES.search(style) or _SHRINKS.search(style)):
             yield from ((node, style) for node in _select(page, selector))
@@ -72,7 +70,8 @@ def _select(page: HtmlElement, selector: str) -> list[HtmlElement]:
 def _is_shown(node: HtmlElement, subjects: list[set[str]]) -> bool:
     """By its own style, or by a rule for one of these subjects."""
     names = {f"#{node.get('id')}", *(f".{name}" for name in node.classes)}
-    return bool(_SHOWS.search(node.get("style", ""))) or any(names >= each for each in subjects)
+    by_rule = any(each and names >= each for each in subjects)
+    return by_rule or bool(_SHOWS.search(node.get("style", "")))
 
 
 def _rules(sheet: str, always: bool = True) -> Iterator[tuple[str, str, bool]]:
@@ -87,8 +86,15 @@ def _rules(sheet: str, always: bool = True) -> Iterator[tuple[str, str, bool]]:
             yield from _rules(body, always and head in ("all", "screen"))
 
 
+@lru_cache(maxsize=4096)  # Each rule that hides is compared with each that shows.
 def _subject(selector: str) -> set[str]:
     """The classes and id that a selector asks of the element itself, or else its tag."""
     last = re.split(r"[\s>+~]+", re.sub(r"\([^)]*\)|\[[^\]]*\]", "", selector).strip())[-1]
     names = re.findall(r"[.#](?:[\w-]|\\.)+", last) or re.findall(r"^[\w-]+", last)
     return {name.replace("\\", "") for name in names}
+
+
+def _may_undo(showing: str, hiding: str) -> bool:
+    """Whether two selectors look meant for the same elements."""
+    subject = _subject(hiding)
+    return subject <= _subject(showing) if subject else hiding.strip() in showing
