@@ -1,5 +1,7 @@
 """One answer to one question, on the right source, for the right people."""
 
+from unittest import mock
+
 import pytest
 
 from gateway.audit import AuditAction
@@ -11,6 +13,7 @@ from gateway.review.answers.verified import State
 from gateway.review.approvals.decisions import Choice, Decision
 from gateway.review.approvals.items import ANSWER
 from gateway.review.paging import Paging
+from gateway.review.precedents.matches import Matches
 from gateway.storage.tables.review import verified_answers
 from tests.review.desk import LEAVE
 from tests.review.test_verified import verify
@@ -240,3 +243,18 @@ def test_excluding_a_question_reopens_its_item_and_leaves_its_words_erasable(des
     edit(desk, answer_id, "Four weeks.", questions=[LEAVE], excluded=["Zebra days?"])
     erase(desk.settings, desk.db, desk.clock, desk.tenant, users=["ida"])
     assert desk.review.verified.get(desk.admin, answer_id).excluded == ()
+
+
+def test_a_new_answer_closes_all_its_twins_and_the_matcher_reads_few_neighbours(desk):
+    kinds = "sick study parental unpaid maternity paternity compassionate military jury garden"
+    neighbours = [
+        desk.hold(f"{opening} {kind} leave?", user)
+        for kind in kinds.split()
+        for user, opening in (("boris", "How long is"), ("lev", "How many weeks is"))
+    ]
+    for user in ("olga", "anna"):
+        desk.hold(f"Please, {LEAVE.lower()}", user)
+    with mock.patch.object(Matches, "may_settle", autospec=True, return_value=False) as matcher:
+        verify(desk, edited="It is 30 days.")
+    assert set(desk.listed(status="open")) == set(neighbours)
+    assert matcher.call_count == 10

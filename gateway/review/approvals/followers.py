@@ -1,6 +1,6 @@
 """Giving a verified answer to those who asked the same before it existed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,10 +26,12 @@ from gateway.storage.tables.review import (
     held_questions,
     verified_questions,
 )
+from rag_index.likeness import Known, is_same
 
 _UNANSWERED = (Status.REJECTED, Status.DISMISSED, Status.EXPIRED, Status.RELEASED)
 _REVISITED = (*_UNANSWERED, Status.APPROVED)
 _LEAST_COSINE = 0.5
+_MOST_REFUSED = 10
 _CORRECTED_BY = "corrected_by"
 """In an item's data: the verified answer for which its approved draft was withdrawn."""
 _HELD = sa.select(held_questions, approvals).join(approvals).where(~HELD_FOR["injection"])
@@ -50,15 +52,17 @@ class Followers:
         )
         own = verified_questions.select().filter_by(answer_id=answer_id, excluded=False)
         with self.context.db.read() as conn:
-            phrasings = [known_from(row, embedder).vector for row in conn.execute(own)]
-            close = [
-                row.id
+            phrasings = [
+                known_from(row, embedder, each.answer.text)
+                for each in self.verified.find(conn, tenant, answer_id)[0]
+                for row in conn.execute(own)
+            ]
+            asked = {
+                row.id: known_from(row, embedder)
                 for which in (items.still_open(now), closed)
                 for row in conn.execute(_HELD.where(approvals.c.tenant == tenant, which)).all()
-                if phrasings
-                and max(np.dot(phrasings, known_from(row, embedder).vector)) >= _LEAST_COSINE
-            ]
-        for item_id in close:
+            }
+        for item_id in self._fitting(asked, phrasings) if phrasings else ():
             self.answer_along(tenant, item_id)
 
     def answer_along(self, tenant: str, item_id: str) -> None:
@@ -86,6 +90,23 @@ class Followers:
     def recall_all(self, conn: Connection, tenant: str, answer_id: str, actor: str) -> None:
         """Take it from all who got it with no person's word."""
         self._take_back(conn, _followers_of(tenant, answer_id), actor)
+
+    def _fitting(self, asked: Mapping[str, Known], phrasings: Sequence[Known]) -> Iterator[str]:
+        """The closest come first, and the matcher stops once it has refused many in a row."""
+        vectors = np.stack([each.vector for each in phrasings])
+        cosines = {item_id: (vectors @ each.vector).max() for item_id, each in asked.items()}
+        refused = 0
+        for item_id in sorted(cosines, key=cosines.__getitem__, reverse=True):
+            question = asked[item_id]
+            if cosines[item_id] < _LEAST_COSINE:
+                return
+            if any(is_same(question.question, each.question) for each in phrasings):
+                yield item_id
+            elif refused < _MOST_REFUSED and self.matches.may_settle(question, phrasings):
+                refused = 0
+                yield item_id
+            else:
+                refused += 1
 
     def _take_back(
         self, conn: Connection, which: sa.ColumnElement[bool], actor: str | None

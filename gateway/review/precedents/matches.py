@@ -1,10 +1,11 @@
 """The verified answer that is nearest to a question, among those that its asker may read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
@@ -19,7 +20,7 @@ from gateway.review.triggers import Triggers
 from gateway.storage.tables.review import verified_answers, verified_questions
 from gateway.wording_keys import wording_key
 from rag_index.encoders import Floats
-from rag_index.likeness import LIKELY, SAME, Likeness, Score, either, is_same
+from rag_index.likeness import LIKELY, SAME, Known, Likeness, Score, closeness, either, is_same
 from rag_index.text import stems
 
 Wanted = Callable[[Verified, Current], bool]
@@ -94,6 +95,16 @@ class Matches:
             elif score.is_near and each.verified.id not in ruled_out:
                 return self._similar(conn, asked, each, score.value)
         return None
+
+    def may_settle(self, question: Known, phrasings: Sequence[Known]) -> bool:
+        """By one answer's phrasings alone. Far cheaper than `nearest`, which has the last word."""
+        terms = closeness.hashed([each.question for each in phrasings])
+        vectors = np.stack([each.vector for each in phrasings])
+        order = closeness.ranked(question.question, question.vector, terms, vectors)
+        close = [phrasings[at] for at in order[:_COMPARED]]
+        least = min(LIKELY, self._context.rules.min_likeness)
+        scores = self._likeness.of(question.question, question.vector, close)
+        return any(score.value >= least for score in scores)
 
     def has_same(self, conn: Connection, question: Question) -> bool:
         """Whether an answer is served to these very words. Runs no encoder."""
