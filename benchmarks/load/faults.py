@@ -153,6 +153,12 @@ async def deliveries(port: int, db: Database, seen: Seen) -> None:
     await runner.cleanup()
 
 
+def wait_for_late_batches(folder: Path) -> None:
+    end = time.monotonic() + _DELIVERY_WAIT
+    while any(folder.glob("*.json")) and time.monotonic() < end:
+        time.sleep(1)
+
+
 def report(db: Database, seen: Seen) -> bool:
     statuses, audited = stored(db)
     holds = [one.approval_id for one in seen.exchanges if one.outcome == "held"]
@@ -219,6 +225,7 @@ def main(data: Path, programs: Path | None, small_disk: Path | None) -> None:
         db = Database(location)
         stack.callback(db.close)
         asyncio.run(deliveries(port, db, seen))
+        wait_for_late_batches(folder / "data/late")
         logs = "".join(replica.log for replica in replicas)
         causes = Counter(re.findall(r'"fallback reply".*"cause": "(\w+)"', logs))
         print(f"Fallback replies, by cause: {dict(causes)}\n")

@@ -46,19 +46,16 @@ class LateBatches:
         if self._size() + len(data) > MOST_BYTES:
             return False
         name = f"{batch.arrived_at:017.4f}-{uuid.uuid4().hex}.json"
-        partial = self._folder / f"{name}.partial"
-        try:
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with partial.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.rename(self._folder / name)
-        except OSError:
+        if not self._write(name, data):
             self._unwritten[name] = data
-            with suppress(OSError):
-                partial.unlink()
         return True
+
+    def write_out(self) -> None:
+        """Move them from memory to the disk once it works, since their turn may be far off."""
+        for name, data in list(self._unwritten.items()):
+            if not self._write(name, data):
+                return
+            self._unwritten.pop(name, None)
 
     def delete_abandoned(self) -> None:
         """A process that was killed while it wrote leaves unmasked speech behind."""
@@ -69,14 +66,14 @@ class LateBatches:
 
     def waiting(self) -> list[str]:
         """Their names, oldest first."""
-        return sorted([*self._unwritten, *(file.name for file in self._folder.glob("*.json"))])
+        return sorted({*self._unwritten, *(file.name for file in self._folder.glob("*.json"))})
 
     @contextmanager
     def taking(self, name: str) -> Iterator[bytes | None]:
         """The batch, which is deleted if the block ends well. `None` if another worker has it."""
-        if name in self._unwritten:
-            yield self._unwritten[name]
-            del self._unwritten[name]
+        if unwritten := self._unwritten.get(name):
+            yield unwritten  # If it is written out meanwhile, it comes again, like any resent one.
+            self._unwritten.pop(name, None)
             return
         path, data = self._folder / name, None
         with ExitStack() as stack:
@@ -87,6 +84,21 @@ class LateBatches:
             yield data
             if data is not None:
                 path.unlink()
+
+    def _write(self, name: str, data: bytes) -> bool:
+        partial = self._folder / f"{name}.partial"
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with partial.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.rename(self._folder / name)
+        except OSError:
+            with suppress(OSError):
+                partial.unlink()
+            return False
+        return True
 
     def _size(self) -> int:
         size = sum(map(len, list(self._unwritten.values())))

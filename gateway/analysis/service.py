@@ -106,7 +106,11 @@ class Analysis:
         await self._commit_late(replace(settlement, is_read_ahead=True))
 
     def jobs(self) -> list[Job]:
-        jobs = [Job("meeting retention", 60, self._expire), Job("late batches", 1, self.store_late)]
+        jobs = [
+            Job("meeting retention", 60, self._expire),
+            Job("late batches to disk", 1, partial(asyncio.to_thread, self._late.write_out)),
+            Job("late batches", 1, self.store_late),
+        ]
         if self._analyst:
             parts = self._db, self._analyst, self._review, self._outbox, self._clock
             jobs.append(Job("model queue", 1, ModelWorker(self._settings.llm, *parts).run))

@@ -131,6 +131,22 @@ async def test_a_damaged_late_batch_holds_up_no_other(desk, caplog):
     assert "batch lost" in caplog.text and not list(folder.iterdir())
 
 
+async def test_a_batch_that_waits_in_memory_goes_to_the_disk_once_that_works(open_desk, sqlite):
+    desk = open_desk(sqlite)
+    blocked = desk.settings.data_dir / "late"
+    blocked.parent.mkdir(parents=True, exist_ok=True)
+    blocked.touch()
+    await desk.analysis.fallback(request(MERGER))
+    [writing] = [job for job in desk.analysis.jobs() if job.name == "late batches to disk"]
+    await writing.run()
+    blocked.unlink()
+    await writing.run()
+
+    restarted = open_desk(sqlite)
+    await restarted.analysis.store_late()
+    assert restarted.room().notes.decisions == [MERGER]
+
+
 async def test_speech_that_a_crash_left_half_written_is_deleted(desk):
     folder = desk.settings.data_dir / "late"
     folder.mkdir(parents=True)
