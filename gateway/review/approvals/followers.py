@@ -57,12 +57,14 @@ class Followers:
                 for each in self.verified.find(conn, tenant, answer_id)[0]
                 for row in conn.execute(own)
             ]
+            if not phrasings:
+                return
             asked = {
                 row.id: known_from(row, embedder)
                 for which in (items.still_open(now), closed)
                 for row in conn.execute(_HELD.where(approvals.c.tenant == tenant, which)).all()
             }
-        for item_id in self._fitting(asked, phrasings) if phrasings else ():
+        for item_id in self._fitting(asked, phrasings):
             self.answer_along(tenant, item_id)
 
     def answer_along(self, tenant: str, item_id: str) -> None:

@@ -97,7 +97,7 @@ class Matches:
         return None
 
     def may_settle(self, question: Known, phrasings: Sequence[Known]) -> bool:
-        """By one answer's phrasings alone. Far cheaper than `nearest`, which has the last word."""
+        """By one answer's phrasings, whoever asks. Runs the matcher; `nearest` still decides."""
         terms = closeness.hashed([each.question for each in phrasings])
         vectors = np.stack([each.vector for each in phrasings])
         order = closeness.ranked(question.question, question.vector, terms, vectors)
