@@ -23,11 +23,12 @@ def leave_traces(desk, marker, user="boris", room="room"):
     who = {"user": user, "room": room}
     desk.ask(f"Sent {marker}?", pages=["it/vpn"], **who)
     desk.ask(f"Gap {marker}?", pages=[], **who)
-    decided = desk.hold(f"Decided {marker}?", transcript_tail=marker, **who)
+    # The numbers keep the matcher from taking these for one question, whatever the marker is.
+    decided = desk.hold(f"Decided 2 {marker}?", transcript_tail=marker, **who)
     desk.review.decisions.escalate(desk.vera, decided, desk.head.name, marker)
     desk.approve(decided, edited=marker, reuse=Reuse(days=1), comment=marker)
-    desk.reject(desk.hold(f"Rejected {marker}?", **who), comment=marker)
-    waiting = desk.ask(f"Open {marker}?", **who)
+    desk.reject(desk.hold(f"Rejected 3 {marker}?", **who), comment=marker)
+    waiting = desk.ask(f"Open 4 {marker}?", **who)
     meeting = Meeting(desk.tenant, room, "m")
     prose(desk, meeting, marker, transcript=marker, speakers=meeting.people([user, "ida"]))
     with desk.db.write() as conn:
